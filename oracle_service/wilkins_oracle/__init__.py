@@ -1,0 +1,1 @@
+"""The oracle: deterministic yes/no answers, and the games that are played on them."""

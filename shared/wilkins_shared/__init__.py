@@ -1,0 +1,1 @@
+"""What the oracle and the solver both need, and nothing else."""

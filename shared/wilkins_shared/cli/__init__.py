@@ -1,0 +1,50 @@
+"""What all commands share. It imports little, since `wilkins --help` loads it."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+# The root command gives every option its WILKINS_… environment variable.
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+TableOption = Annotated[Path | None, typer.Option("--table", help="A table: .npz, CSV, TSV or .xlsx.")]
+PoolsOption = Annotated[
+    Path | None, typer.Option("--pools", help="A folder with animals_pool.txt and questions_pool.txt.")
+]
+OracleOption = Annotated[str | None, typer.Option("--oracle", help="The oracle's URL.")]
+TokenOption = Annotated[str | None, typer.Option("--token", help="The services' bearer token.")]
+BudgetOption = Annotated[int, typer.Option("--budget", help="Moves in a game, guesses included.")]
+MoveCostOption = Annotated[float, typer.Option("--move-cost", help="Score lost for each move.")]
+NoiseOption = Annotated[
+    float | None, typer.Option("--noise", help="Chance that an answer differs from the table.")
+]
+MarginNoiseOption = Annotated[
+    float | None,
+    typer.Option("--margin-noise", help="Standard deviation of the real margins around the table's."),
+]
+
+
+def report(as_json: bool, facts: dict[str, Any], text: str) -> None:
+    """Print a command's result on stdout, for a program or for a person."""
+    print(json.dumps(facts) if as_json else text)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield `update(done, total)`, which draws a bar with an ETA on stderr."""
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("ETA"),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,107 @@
+"""One error tree for the Python API, the command line and both services."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class WilkinsError(Exception):
+    """A failure with a stable `code`, an HTTP `status`, and `details` that go into the JSON reply."""
+
+    code = "error"
+    status = 500
+
+    def __init__(self, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.details = details
+
+
+class InvalidInput(WilkinsError, ValueError):
+    """A file, option or request that cannot be used as it is."""
+
+    code = "invalid_input"
+    status = 422
+
+
+class NotInPool(InvalidInput):
+    code = "not_in_pool"
+
+
+class UnknownCell(InvalidInput):
+    """A recorded oracle holds no answer for this item and question."""
+
+    code = "unknown_cell"
+
+
+class TooLarge(InvalidInput):
+    code = "too_large"
+    status = 413
+
+
+class Unauthorized(WilkinsError):
+    code = "unauthorized"
+    status = 401
+
+
+class NotFound(WilkinsError, LookupError):
+    code = "not_found"
+    status = 404
+
+
+class Conflict(WilkinsError, RuntimeError):
+    """The request contradicts what is stored."""
+
+    code = "conflict"
+    status = 409
+
+
+class GameOver(Conflict):
+    code = "game_over"
+
+
+class TurnConflict(Conflict):
+    code = "turn_conflict"
+
+
+class Overloaded(WilkinsError):
+    code = "overloaded"
+    status = 429
+
+
+class Unavailable(WilkinsError):
+    """Something Wilkins depends on failed. Nothing was charged, so the request can be repeated."""
+
+    code = "unavailable"
+    status = 503
+
+
+class NotReady(Unavailable):
+    code = "not_ready"
+
+
+class EngineFailure(Unavailable):
+    code = "engine_failure"
+
+
+class StorageFailure(Unavailable):
+    code = "storage_failure"
+
+
+class OracleFailure(Unavailable):
+    code = "oracle_failure"
+
+
+class MissingExtra(WilkinsError, ImportError):
+    code = "missing_extra"
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the import of an optional package, so that its absence names the install command."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(
+            f'{error.name} is not installed. In the Wilkins checkout, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,66 @@
+"""Names of items and questions: matched loosely, shown as their owner spelt them."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+from wilkins_shared.errors import InvalidInput, NotInPool
+
+MAX_NAME_LENGTH = 1000
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return unicodedata.normalize("NFC", name.strip().lower())
+
+
+class Pool:
+    """An ordered list of distinct names. `kind` is what errors call one: "item" or "question"."""
+
+    def __init__(self, names: Iterable[str], kind: str) -> None:
+        self.kind = kind
+        self.names: list[str] = []
+        self._positions: dict[str, int] = {}
+        for name in names:
+            self._add(name)
+        if not self.names:
+            raise InvalidInput(f"There are no {kind}s.")
+
+    def _add(self, name: str) -> None:
+        label = f"{self.kind.capitalize()} {len(self.names) + 1}"
+        if not isinstance(name, str) or not name.strip():
+            raise InvalidInput(f"{label} needs a name, not {name!r}.")
+        if len(name) > MAX_NAME_LENGTH:
+            raise InvalidInput(f"{label} has a name over the limit of {MAX_NAME_LENGTH} characters.")
+        first = self._positions.setdefault(name_key(name), len(self.names))
+        if first != len(self.names):
+            raise InvalidInput(
+                f"{label}, {name!r}, collides with {self.kind} {first + 1}, {self.names[first]!r}: "
+                "names match ignoring case and outer spaces."
+            )
+        self.names.append(str(name).strip())
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: str) -> bool:
+        return name_key(name) in self._positions
+
+    def find(self, name: str) -> int | None:
+        return self._positions.get(name_key(name))
+
+    def index(self, name: str) -> int:
+        """The position of `name`, or an error that offers the nearest entries."""
+        if not isinstance(name, str):
+            raise InvalidInput(f"The {self.kind} must be a string, not {type(name).__name__}.")
+        position = self.find(name)
+        if position is None:
+            keys = difflib.get_close_matches(name_key(name)[:100], self._positions, cutoff=0.4)
+            nearest = [self.names[self._positions[key]] for key in keys]
+            hint = f" Nearest: {', '.join(map(repr, nearest))}." if nearest else ""
+            raise NotInPool(f"{name[:100]!r} is not in the {self.kind} pool.{hint}", nearest=nearest)
+        return position
+
+    def spelling(self, name: str) -> str:
+        """The owner's spelling of `name`."""
+        return self.names[self.index(name)]

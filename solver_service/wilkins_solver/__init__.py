@@ -1,0 +1,1 @@
+"""The solver: builds a table from an oracle, and plays games with it."""

@@ -1,0 +1,1 @@
+"""Adapters from other contests to the one planner."""

@@ -1,0 +1,1 @@
+"""Wilkins finds a hidden item in as few questions as possible."""
