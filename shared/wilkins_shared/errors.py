@@ -10,6 +10,7 @@ class WilkinsError(Exception):
 
     code = "error"
     status = 500
+    retry_after: int | None = None  # seconds
 
     def __init__(self, message: str, **details: Any) -> None:
         super().__init__(message)
@@ -67,6 +68,7 @@ class TurnConflict(Conflict):
 class Overloaded(WilkinsError):
     code = "overloaded"
     status = 429
+    retry_after = 1
 
 
 class Unavailable(WilkinsError):
@@ -78,6 +80,7 @@ class Unavailable(WilkinsError):
 
 class NotReady(Unavailable):
     code = "not_ready"
+    retry_after = 1
 
 
 class EngineFailure(Unavailable):
@@ -94,6 +97,16 @@ class OracleFailure(Unavailable):
 
 class MissingExtra(WilkinsError, ImportError):
     code = "missing_extra"
+
+
+def error_from_code(code: str, message: str, **details: Any) -> WilkinsError | None:
+    """The error that a service's reply stands for, if its code is known."""
+    kinds = WilkinsError.__subclasses__()
+    for kind in kinds:
+        if kind.code == code:
+            return kind(message, **details)
+        kinds.extend(kind.__subclasses__())
+    return None
 
 
 @contextmanager

@@ -1,0 +1,171 @@
+"""The oracle service, seen from Python."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from itertools import chain, product
+from typing import Any, Protocol, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+import stamina
+from pydantic import BaseModel, ValidationError
+
+from wilkins_shared.cells import Cell, CellSource, Verdict
+from wilkins_shared.errors import (
+    Conflict,
+    InvalidInput,
+    OracleFailure,
+    Overloaded,
+    Unavailable,
+    WilkinsError,
+    error_from_code,
+)
+from wilkins_shared.pools import Pools
+from wilkins_shared.wire import (
+    BatchReply,
+    ErrorReply,
+    GameState,
+    GridReply,
+    MoveKind,
+    MoveReply,
+    OracleInfo,
+    Origin,
+    PoolsReply,
+)
+
+Model = TypeVar("Model", bound=BaseModel)
+
+CELLS_PER_REQUEST = 10_000
+BULK_TIMEOUT = 1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine itself
+
+
+class OracleLike(CellSource, Protocol):
+    """An oracle, in this process or across a network. Safe to call from several threads."""
+
+    def info(self) -> OracleInfo: ...
+
+    def pools(self) -> Pools: ...
+
+
+class OracleClient:
+    """Every call is safe to repeat, so passing failures are retried for `patience` seconds."""
+
+    def __init__(
+        self, url: str, token: str | None = None, *, patience: float = 20.0, timeout: float = 180.0
+    ) -> None:
+        base = _parse_url(url)
+        token = token or os.environ.get("WILKINS_TOKEN")
+        self.url = str(base.copy_with(userinfo=b"")).rstrip("/")
+        self._patience = patience
+        self._timeout = timeout
+        self._origin: tuple[str, str] | None = None
+        self._http = httpx.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {token}".encode()} if token else {},  # type: ignore[arg-type]
+            follow_redirects=False,  # a redirect would take the game, and the token, somewhere unchosen
+        )
+
+    def info(self) -> OracleInfo:
+        info = self._call(OracleInfo, "/info")
+        self._origin = info.oracle_id, info.store_id
+        return info
+
+    def pools(self) -> Pools:
+        reply = self._call(PoolsReply, "/pools")
+        return Pools.of(reply.items, reply.questions)
+
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        starts = range(0, len(cells), CELLS_PER_REQUEST)
+        return [v for start in starts for v in self._answer(list(cells[start : start + CELLS_PER_REQUEST]))]
+
+    def new_game(self, item: str | None = None, budget: int | None = None) -> GameState:
+        game_id = secrets.token_hex(12)
+        try:
+            return self._call(GameState, "/games", {"id": game_id, "item": item, "budget": budget})
+        except Conflict:  # nobody else knows this id: an earlier try got through and its reply was lost
+            return self.game(game_id)
+
+    def game(self, game_id: str) -> GameState:
+        return self._call(GameState, f"/games/{quote(game_id, safe='')}")
+
+    def move(self, game_id: str, turn: int, kind: MoveKind, text: str) -> MoveReply:
+        body = {"question" if kind == "ask" else "item": text, "turn": turn}
+        return self._call(MoveReply, f"/games/{quote(game_id, safe='')}/{kind}", body)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _answer(self, cells: list[Cell]) -> list[Verdict]:
+        items, questions = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+        reply: GridReply | BatchReply
+        if len(items) * len(questions) == len(cells) and cells == list(product(items, questions)):
+            reply = self._call(GridReply, "/ask/grid", {"items": items, "questions": questions}, BULK_TIMEOUT)
+            answers, margins = list(chain(*reply.answers)), list(chain(*reply.margins))
+        else:
+            pairs = [{"item": item, "question": question} for item, question in cells]
+            reply = self._call(BatchReply, "/ask/batch", {"pairs": pairs}, BULK_TIMEOUT)
+            answers, margins = reply.answers, reply.margins
+        if not len(answers) == len(margins) == len(cells):
+            raise OracleFailure(f"The oracle at {self.url} gave {len(answers)} answers for {len(cells)} cells.")
+        self._check_origin(reply)
+        unparsed = set(reply.unparsed)
+        return [Verdict(answers[i] == "yes", margins[i], i not in unparsed) for i in range(len(cells))]
+
+    def _check_origin(self, reply: Origin) -> None:
+        if self._origin not in (None, (reply.oracle_id, reply.store_id)):
+            raise OracleFailure(f"The oracle at {self.url} came back with another model or answer store.")
+
+    def _call(
+        self, model: type[Model], path: str, body: dict[str, Any] | None = None, timeout: float | None = None
+    ) -> Model:
+        retrying = stamina.retry(on=_retry_delay, attempts=None, timeout=self._patience, wait_jitter=0.1)
+        return retrying(self._send)(model, path, body, timeout or self._timeout)
+
+    def _send(self, model: type[Model], path: str, body: dict[str, Any] | None, timeout: float) -> Model:
+        method = "GET" if body is None else "POST"
+        try:
+            response = self._http.request(method, path, json=body, timeout=httpx.Timeout(timeout, connect=10))
+        except httpx.RequestError as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise OracleFailure(f"No reply from the oracle at {self.url} ({cause}).") from error
+        if not response.is_success:
+            raise self._error_in(response)
+        try:
+            return model.model_validate_json(response.content)
+        except ValidationError as error:
+            raise OracleFailure(f"{self.url}{path} did not reply as a Wilkins oracle does.") from error
+
+    def _error_in(self, response: httpx.Response) -> WilkinsError:
+        try:
+            error = error_from_code(**ErrorReply.model_validate_json(response.content).model_dump())
+        except ValidationError:
+            error = None
+        if error is None:
+            error = OracleFailure(f"The oracle at {self.url} replied with HTTP {response.status_code}.")
+        if (delay := response.headers.get("Retry-After", "")).isdecimal():
+            error.retry_after = min(int(delay), 30)
+        return error
+
+
+def _retry_delay(error: Exception) -> bool | float:
+    """Whether to try again, or after how many seconds."""
+    if not isinstance(error, Unavailable | Overloaded):
+        return False
+    return float(error.retry_after) if error.retry_after else True
+
+
+def _parse_url(url: str) -> httpx.URL:
+    try:
+        parsed = httpx.URL(url)
+    except httpx.InvalidURL as error:
+        raise InvalidInput(f"{url!r} is not a URL: {error}.") from error
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise InvalidInput(f"An oracle's URL looks like http://127.0.0.1:8000, not {url!r}.")
+    return parsed

@@ -1,0 +1,102 @@
+"""One way into SQLite and PostgreSQL: set-up, format versions and errors that name their cause."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+import stamina
+from sqlalchemy.dialects import postgresql, sqlite
+
+from wilkins_shared.errors import InvalidInput, StorageFailure, needs_extra
+
+_POOL = {"pool_size": 8, "max_overflow": 16}
+_SCHEMA_LOCK = 0x57494C4B  # any number that replicas agree on
+
+_facts = sa.Table(
+    "wilkins_facts",
+    sa.MetaData(),
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("value", sa.String, nullable=False),
+)
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._engine = _connect(url)
+        self._is_sqlite = self._engine.dialect.name == "sqlite"
+        self.name = self._engine.url.render_as_string(hide_password=True)
+
+    @classmethod
+    def open(cls, url: str | None, default_file: Path) -> "Database":
+        """The database at `url`, or else SQLite in `default_file`."""
+        if url:
+            return cls(url)
+        try:
+            default_file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StorageFailure(f"Cannot make the folder {default_file.parent}: {error.strerror}.") from error
+        return cls(sa.URL.create("sqlite", database=str(default_file)).render_as_string())
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except sa.exc.IntegrityError:
+            raise  # a lost race, which callers expect
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            # Only the first line: the rest quotes the statement, and that may hold a hidden item.
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise StorageFailure(f"The database failed: {cause}.") from None
+
+    def create(self, name: str, version: int, schema: sa.MetaData) -> None:
+        """Create the tables of the stored format `name`, or check that those there can be read."""
+        with self.transaction() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+            _facts.create(connection, checkfirst=True)
+            stored = int(self._settle(connection, f"{name}_format", str(version)))
+            if stored > version:
+                raise InvalidInput(f"{self.name} holds {name} in format {stored}: it needs a newer Wilkins.")
+            schema.create_all(connection)
+
+    def settle(self, name: str, value: str) -> str:
+        """Store a fact unless it is there already, and return the stored one."""
+        with self.transaction() as connection:
+            return self._settle(connection, name, value)
+
+    def insert_if_absent(self, table: sa.Table) -> sa.Insert:
+        return (sqlite.insert if self._is_sqlite else postgresql.insert)(table).on_conflict_do_nothing()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _settle(self, connection: sa.Connection, name: str, value: str) -> str:
+        connection.execute(self.insert_if_absent(_facts), {"name": name, "value": value})
+        return connection.execute(sa.select(_facts.c.value).where(_facts.c.name == name)).scalar_one()
+
+
+def _connect(text: str) -> sa.Engine:
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        raise InvalidInput("A database URL looks like postgresql://user:password@host/name.") from None
+    backend = url.get_backend_name()
+    if backend in ("postgres", "postgresql"):
+        with needs_extra("postgres"):
+            return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **_POOL)
+    if backend != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InvalidInput("The database must be PostgreSQL or a SQLite file.")
+    engine = sa.create_engine(url, connect_args={"timeout": 30}, **_POOL)
+    sa.event.listen(engine, "connect", lambda connection, _: _configure_sqlite(connection))
+    return engine
+
+
+# Switching a new file to WAL fails at once, without waiting, when another process does the same.
+@stamina.retry(on=sqlite3.OperationalError, attempts=4, wait_jitter=0.1)
+def _configure_sqlite(connection: sqlite3.Connection) -> None:
+    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")

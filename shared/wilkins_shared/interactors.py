@@ -1,0 +1,102 @@
+"""Drop-ins for the contest's Interactor: one in this process, one hosted by an oracle."""
+
+from abc import ABC, abstractmethod
+
+from wilkins_shared.cells import CellSource
+from wilkins_shared.client import OracleClient
+from wilkins_shared.errors import GameOver, InvalidInput, NotInPool
+from wilkins_shared.names import MAX_NAME_LENGTH, name_key
+from wilkins_shared.pools import Pools
+from wilkins_shared.rules import Rules
+from wilkins_shared.wire import MoveKind
+
+
+class BaseInteractor(ABC):
+    """A bad move raises `ValueError` and costs nothing. A move after the end raises `RuntimeError`."""
+
+    def __init__(self, rules: Rules, history: list[tuple[str, str, str]]) -> None:
+        self.rules = rules
+        self.history = history  # kind, text, reply
+
+    def ask(self, question: str) -> str:
+        return self._move("ask", question)
+
+    def guess(self, animal: str) -> str:
+        return self._move("guess", animal)
+
+    def is_done(self) -> bool:
+        return self.solved or self.remaining_budget() == 0
+
+    def remaining_budget(self) -> int:
+        return self.budget - self.queries_used
+
+    def score(self) -> float:
+        return self.rules.score(self.solved, self.queries_used)
+
+    @property
+    def budget(self) -> int:
+        return self.rules.budget
+
+    @property
+    def queries_used(self) -> int:
+        return len(self.history)
+
+    @property
+    def solved(self) -> bool:
+        return bool(self.history) and self.history[-1][2] == "correct"
+
+    def _move(self, kind: MoveKind, text: str) -> str:
+        if not isinstance(text, str):
+            raise InvalidInput(f"A move must be a string, not {type(text).__name__}.")
+        if len(text.strip()) > MAX_NAME_LENGTH:
+            raise NotInPool(f"A move is at most {MAX_NAME_LENGTH} characters long.")
+        reply = self._reply(kind, text.strip())
+        self.history.append((kind, name_key(text), reply))
+        return reply
+
+    @abstractmethod
+    def _reply(self, kind: MoveKind, text: str) -> str: ...
+
+
+class LocalInteractor(BaseInteractor):
+    """Hides `item`, and answers for it from `source`."""
+
+    def __init__(self, item: str, pools: Pools, source: CellSource, rules: Rules | None = None) -> None:
+        super().__init__(rules or Rules(), [])
+        self._item = pools.items.spelling(item)
+        self._pools = pools
+        self._source = source
+
+    def _reply(self, kind: MoveKind, text: str) -> str:
+        name = (self._pools.questions if kind == "ask" else self._pools.items).spelling(text)
+        if self.is_done():
+            raise GameOver("The game is over.")
+        if kind == "guess":
+            return "correct" if name == self._item else "wrong"
+        return "yes" if self._source.answer([(self._item, name)])[0].yes else "no"
+
+
+class RemoteInteractor(BaseInteractor):
+    """Joins the oracle's game `game_id`, or starts one that hides `item`, or a random item."""
+
+    def __init__(
+        self,
+        oracle: str | OracleClient,
+        game_id: str | None = None,
+        *,
+        item: str | None = None,
+        budget: int | None = None,
+        token: str | None = None,
+    ) -> None:
+        if game_id is not None and (item is not None or budget is not None):
+            raise InvalidInput("A game that exists has its item and budget: give game_id, or those, not both.")
+        self._client = oracle if isinstance(oracle, OracleClient) else OracleClient(oracle, token)
+        game = self._client.new_game(item, budget) if game_id is None else self._client.game(game_id)
+        history = [(str(turn.kind), name_key(turn.text), str(turn.reply)) for turn in game.history]
+        super().__init__(Rules(game.budget, game.move_cost), history)
+        self.game_id = game.id
+        self.oracle_id = game.oracle_id
+        self.store_id = game.store_id
+
+    def _reply(self, kind: MoveKind, text: str) -> str:
+        return self._client.move(self.game_id, self.queries_used + 1, kind, text).answer

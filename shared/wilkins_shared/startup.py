@@ -1,0 +1,50 @@
+"""Slow start-up work, done in the background so that a service can report its progress."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, Generic, TypeVar
+
+from wilkins_shared.errors import NotReady
+from wilkins_shared.logs import log_event
+
+Core = TypeVar("Core")
+
+
+class Startup(Generic[Core]):
+    """Runs `prepare` in a thread. It calls `report` as it goes, and `publish` when there is a core to serve."""
+
+    def __init__(self, prepare: Callable[["Startup[Core]"], None]) -> None:
+        self.resources = ExitStack()  # closed when the service stops
+        self.failure: Exception | None = None
+        self._prepare = prepare
+        self._core: Core | None = None
+        self._message = "Starting."
+        self._progress: dict[str, Any] = {"stage": "starting"}
+
+    def begin(self, on_failure: Callable[[], None]) -> None:
+        thread = threading.Thread(target=self._run, args=(on_failure,), name="startup", daemon=True)
+        thread.start()
+        thread.join(1.0)  # a quick start-up is over before the first request is read
+
+    def report(self, stage: str, message: str, **progress: Any) -> None:
+        if stage != self._progress["stage"]:
+            log_event(stage, message=message)
+        self._message, self._progress = message, {"stage": stage, **progress}
+
+    def publish(self, core: Core) -> None:
+        self._core = core
+        log_event("ready")
+
+    @property
+    def core(self) -> Core:
+        if self._core is None:
+            raise NotReady(self._message, progress=self._progress)
+        return self._core
+
+    def _run(self, on_failure: Callable[[], None]) -> None:
+        try:
+            self._prepare(self)
+        except Exception as error:
+            self.failure = error
+            on_failure()

@@ -1,0 +1,75 @@
+"""The parts of an app that both services have: guards, errors, health and metrics."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+import anyio.to_thread
+from fastapi import APIRouter, FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+
+from wilkins_shared.startup import Startup
+from wilkins_shared.web.errors import ERROR_RESPONSES, handle_errors
+from wilkins_shared.web.guards import Guards
+
+# More than the oracle's queue holds, so that bulk callers who wait never keep a game turn from a thread.
+THREADS = 256
+PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/docs", "/openapi.json", "/"})
+
+
+class ServiceApp(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Declares the optional token, which gives /docs its Authorize button."""
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{}, {"token": []}]
+        return schema
+
+
+def service_app(title: str, token: str | None, max_body: int) -> FastAPI:
+    app = ServiceApp(
+        title=title,
+        version=version("wilkins"),
+        lifespan=_lifespan,
+        responses=ERROR_RESPONSES,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Guards, token=token, is_public=_is_public, max_body=max_body)
+    handle_errors(app)
+    return app
+
+
+def health_routes(startup: Startup[Any], registry: CollectorRegistry) -> APIRouter:
+    router = APIRouter(tags=["health"])
+    ProcessCollector(registry=registry)
+
+    @router.get("/healthz")
+    async def healthz() -> dict[str, str]:
+        """200 while the process runs."""
+        return {"status": "ok"}
+
+    @router.get("/readyz")
+    async def readyz() -> dict[str, str]:
+        """503, with progress, until the model or the table is ready."""
+        _ = startup.core
+        return {"status": "ready"}
+
+    @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    async def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+def _is_public(path: str) -> bool:
+    return path in PUBLIC_PATHS or path.startswith("/static/")
+
+
+@asynccontextmanager
+async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
+    anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+    yield

@@ -1,0 +1,131 @@
+"""The oracle's requests and replies, shared by its routes and its client."""
+
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
+
+from wilkins_shared.names import MAX_NAME_LENGTH
+from wilkins_shared.rules import MAX_BUDGET
+
+MAX_REQUEST_CELLS = 100_000
+ID_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}$"
+
+Text = Annotated[str, StringConstraints(max_length=MAX_NAME_LENGTH, pattern=r"\S")]
+Id = Annotated[str, StringConstraints(pattern=ID_PATTERN)]
+TurnNumber = Annotated[int, Field(ge=1, strict=True, description="Counts from 1, and makes a retry free.")]
+Answer = Literal["yes", "no"]
+Reply = Literal["yes", "no", "correct", "wrong"]
+MoveKind = Literal["ask", "guess"]
+
+ITEM_OR_ANIMAL = AliasChoices("item", "animal")
+_BULK = Field(max_length=MAX_REQUEST_CELLS, fail_fast=True)
+
+
+class Request(BaseModel):
+    # A misspelt field must not pass for an absent one.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Pair(Request):
+    item: Text = Field(validation_alias=ITEM_OR_ANIMAL, examples=["octopus"])
+    question: Text = Field(examples=["does it live in water?"])
+
+
+class BatchRequest(Request):
+    pairs: Annotated[list[Pair], _BULK]
+
+
+class GridRequest(Request):
+    items: Annotated[list[Text], _BULK, Field(validation_alias=AliasChoices("items", "animals"))]
+    questions: Annotated[list[Text], _BULK]
+
+
+class NewGame(Request):
+    item: Text | None = Field(None, validation_alias=ITEM_OR_ANIMAL, description="Random if absent.")
+    id: Id | None = None
+    budget: int | None = Field(None, ge=1, le=MAX_BUDGET, strict=True)
+
+
+class AskMove(Request):
+    question: Text
+    turn: TurnNumber | None = None
+
+
+class GuessMove(Request):
+    item: Text = Field(validation_alias=ITEM_OR_ANIMAL)
+    turn: TurnNumber | None = None
+
+
+class Origin(BaseModel):
+    """Two sets of answers are known to agree only when both ids match."""
+
+    oracle_id: str
+    store_id: str
+
+
+class OracleInfo(Origin):
+    engine: str
+    model: str
+    revision: str | None = None
+    dtype: str | None = None
+    prompt: str | None = None
+    decoding: str | None = None
+    budget: int
+    move_cost: float
+
+
+class PoolsReply(BaseModel):
+    items: list[str]
+    questions: list[str]
+
+
+class AskReply(BaseModel):
+    answer: Answer
+    margin: float | None
+
+
+class BulkReply(Origin):
+    unparsed: list[int] = Field(description="Cells whose reply held neither yes nor no, counted row by row.")
+
+
+class BatchReply(BulkReply):
+    answers: list[Answer]
+    margins: list[float | None]
+
+
+class GridReply(BulkReply):
+    answers: list[list[Answer]]
+    margins: list[list[float | None]]
+
+
+class Turn(BaseModel):
+    kind: MoveKind
+    text: str
+    reply: Reply
+
+
+class MoveReply(BaseModel):
+    answer: Reply
+    queries_used: int
+    remaining_budget: int
+    done: bool
+
+
+class GameState(Origin):
+    id: str
+    budget: int
+    move_cost: float
+    queries_used: int
+    remaining_budget: int
+    solved: bool
+    done: bool
+    score: float
+    history: list[Turn]
+    item: str | None = Field(None, description="Only once the game is done.")
+
+
+class ErrorReply(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    code: str
+    message: str
