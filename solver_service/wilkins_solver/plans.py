@@ -1,0 +1,100 @@
+"""Plans on disk: the file format, and a cache that spares a restart the planning."""
+
+import hashlib
+import io
+import json
+import logging
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from wilkins_shared.errors import InvalidInput, StorageFailure
+from wilkins_shared.files import atomic_write
+from wilkins_solver.planning.policy import Policy
+from wilkins_solver.solver import Solver
+
+PLAN_FORMAT = 1
+PLANNER_VERSION = 1  # goes up whenever the same problem would compile to another plan
+
+log = logging.getLogger(__name__)
+
+
+def plan_key(solver: Solver) -> str:
+    """Names the plan that this table, noise and rules compile to."""
+    settings = [solver.noise, solver.margin_noise, solver.rules.budget, solver.rules.move_cost]
+    text = json.dumps([solver.table.digest, [float(each) for each in settings], PLANNER_VERSION])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def plan_to_bytes(policy: Policy, key: str) -> bytes:
+    """A `.npz` of the policy's arrays and a JSON header, with no pickles."""
+    header = np.frombuffer(json.dumps({"format": PLAN_FORMAT, "key": key}).encode(), np.uint8)
+    file = io.BytesIO()
+    np.savez_compressed(
+        file, header=header, guesses=policy.guesses, indices=policy.indices, children=policy.children
+    )
+    return file.getvalue()
+
+
+def plan_from_bytes(data: bytes, key: str) -> Policy:
+    try:
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].tobytes())
+            if header["format"] > PLAN_FORMAT:
+                raise InvalidInput(f"The plan has format {header['format']}: it needs a newer Wilkins.")
+            if header["key"] != key:
+                raise InvalidInput("The plan was made for another table, or with other settings.")
+            return Policy(arrays["guesses"], arrays["indices"], arrays["children"])
+    except InvalidInput:
+        raise
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InvalidInput(f"The plan is cut short, damaged or not a Wilkins plan ({error}).") from error
+
+
+class PlanCache:
+    """A folder of plans, each named by its key. Several processes may share it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.plan.npz"
+
+    def load(self, key: str) -> Policy | None:
+        """The stored plan, or None if it is missing or damaged."""
+        try:
+            return plan_from_bytes(self.path(key).read_bytes(), key)
+        except FileNotFoundError:
+            return None
+        except (InvalidInput, OSError) as error:
+            log.warning("Ignoring %s: %s", self.path(key), error)
+            return None
+
+    def save(self, key: str, policy: Policy) -> None:
+        with atomic_write(self.path(key)) as file:
+            file.write(plan_to_bytes(policy, key))
+
+    def planned(self, solver: Solver) -> Solver:
+        """A twin of `solver` with its plan, which is compiled and stored unless it is here already."""
+        key = plan_key(solver)
+        policy = self.load(key)
+        if policy is None:
+            from wilkins_solver.planning.compiler import compile_policy
+
+            policy = compile_policy(solver.problem)
+            try:
+                self.save(key, policy)
+            except StorageFailure as error:
+                log.warning("The plan is not cached: %s", error)
+        return solver.with_policy(policy)

@@ -1,0 +1,51 @@
+"""The one game loop. It needs names, a problem and NumPy, so that an exported solution can carry it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.rules import Interactor
+from wilkins_solver.planning.policy import Policy, choose_move
+from wilkins_solver.planning.problem import Move, Problem, Step, is_solved
+
+REPLY_WORDS = {"ask": ("no", "yes"), "guess": ("wrong", "correct")}  # by kind, then outcome
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    solved: bool
+    moves: int
+    history: tuple[tuple[str, str, str], ...]  # kind, text, reply
+    steps: tuple[Step, ...]
+
+
+def play_game(
+    items: Sequence[str],
+    questions: Sequence[str],
+    problem: Problem,
+    policy: Policy | None,
+    interactor: Interactor,
+    steps: Sequence[Step] = (),
+) -> PlayedGame:
+    """Play on from `steps` until the game ends. The Interactor's budget counts, not the problem's."""
+    names = {"ask": questions, "guess": items}
+    played = list(steps)
+    while not interactor.is_done():
+        move = choose_move(problem, policy, played, problem.spent(played) + interactor.remaining_budget())
+        if move is None:
+            break
+        text = names[move.kind][move.index]
+        reply = interactor.ask(text) if move.kind == "ask" else interactor.guess(text)
+        played.append(step_from_reply(move, reply))
+    history = [(kind, names[kind][index], REPLY_WORDS[kind][outcome]) for (kind, index), outcome in played]
+    return PlayedGame(is_solved(played), len(played), tuple(history), tuple(played))
+
+
+def step_from_reply(move: Move, reply: str) -> Step:
+    """Yes and no answer either kind of move; correct and wrong answer a guess."""
+    word = str(reply).strip().lower()
+    for words in (REPLY_WORDS[move.kind], REPLY_WORDS["ask"]):
+        if word in words:
+            return Step(move, words.index(word))
+    no, yes = REPLY_WORDS[move.kind]
+    raise InvalidInput(f"The reply must be {yes!r} or {no!r}, not {reply!r}.")

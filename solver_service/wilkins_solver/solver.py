@@ -1,0 +1,131 @@
+"""The public `Solver`: a table's names on one side, the planner's indices on the other."""
+
+import math
+import threading
+from collections.abc import Sequence
+from numbers import Real
+
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.rules import Interactor, Rules
+from wilkins_shared.table import Table
+from wilkins_solver.planning.belief import belief_after, leading_items
+from wilkins_solver.planning.policy import Policy, choose_move
+from wilkins_solver.planning.problem import Move, Step
+from wilkins_solver.planning.yes_no import yes_no_problem
+from wilkins_solver.play import PlayedGame, play_game, step_from_reply
+
+
+class Solver:
+    """Plays games from a table. It is deterministic, and one Solver can play many games at once.
+
+    `noise` is the chance that any cell differs from the table, and `margin_noise` the standard deviation of
+    the other oracle's margin around the table's. With `lookahead` a plan is compiled on first use, unless
+    `policy` brings one; without it every move is greedy.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        noise: float = 0.02,
+        margin_noise: float = 0.0,
+        *,
+        rules: Rules = Rules(),  # noqa: B008  # it is frozen
+        lookahead: bool = True,
+        policy: Policy | None = None,
+    ) -> None:
+        _check_settings(table, noise, margin_noise, rules)
+        self.table = table
+        self.noise = float(noise)
+        self.margin_noise = float(margin_noise)
+        self.rules = rules
+        self.lookahead = lookahead
+        self.problem = yes_no_problem(
+            table.answers,
+            table.margins,
+            table.probabilities,
+            table.priors,
+            table.costs,
+            noise=self.noise,
+            margin_noise=self.margin_noise,
+            budget=rules.budget,
+            move_cost=rules.move_cost,
+        )
+        self._policy = policy
+        self._planning = threading.Lock()
+
+    @property
+    def policy(self) -> Policy | None:
+        """The plan, compiled in the calling thread on first use."""
+        if self._policy is None and self.lookahead:
+            from wilkins_solver.planning.compiler import compile_policy
+
+            with self._planning:
+                if self._policy is None:
+                    self._policy = compile_policy(self.problem)
+        return self._policy
+
+    def with_policy(self, policy: Policy | None) -> "Solver":
+        """A Solver that shares this one's arrays and follows `policy`; with None, a greedy one."""
+        twin = object.__new__(type(self))
+        vars(twin).update(
+            vars(self), lookahead=policy is not None, _policy=policy, _planning=threading.Lock()
+        )
+        return twin
+
+    def solve(self, interactor: Interactor, steps: Sequence[Step] = ()) -> PlayedGame:
+        """Play one game to its end. `steps` are the moves that it has already seen."""
+        table = self.table
+        return play_game(
+            table.items, table.questions, self.problem, self.policy, interactor, self._checked(steps)
+        )
+
+    def next_move(self, steps: Sequence[Step] = (), budget: float | None = None) -> Move | None:
+        """The move after `steps`, or None if the game is over. `budget` replaces that of the rules."""
+        return choose_move(self.problem, self.policy, self._checked(steps), budget)
+
+    def candidates(self, steps: Sequence[Step] = (), limit: int = 5) -> list[tuple[str, float]]:
+        """The likeliest items after `steps`, with their probabilities."""
+        if limit < 0:
+            raise InvalidInput(f"The limit must be at least 0, not {limit}.")
+        leaders = leading_items(self.problem, belief_after(self.problem, self._checked(steps)), limit)
+        return [(self.table.items[item], chance) for item, chance in leaders]
+
+    def text(self, move: Move) -> str:
+        """The question or the item, as the table spells it."""
+        names = {"ask": self.table.questions, "guess": self.table.items}.get(move.kind, [])
+        if not 0 <= move.index < len(names):
+            raise InvalidInput(f"This table has no move {tuple(move)}.")
+        return names[move.index]
+
+    def step(self, kind: str, text: str, reply: str) -> Step:
+        """The step for one entry of an Interactor's history."""
+        if kind == "ask":
+            return step_from_reply(Move("ask", self.table.question_pool.index(text)), reply)
+        if kind == "guess":
+            return step_from_reply(Move("guess", self.table.item_pool.index(text)), reply)
+        raise InvalidInput(f"A move is 'ask' or 'guess', not {kind!r}.")
+
+    def _checked(self, steps: Sequence[Step]) -> list[Step]:
+        try:
+            checked = [Step(Move(*move), outcome) for move, outcome in steps]
+        except (TypeError, ValueError) as error:
+            raise InvalidInput("Steps are pairs of a move and its outcome: see Solver.step.") from error
+        for move, outcome in checked:
+            self.text(move)
+            if outcome not in (0, 1):
+                raise InvalidInput(f"An outcome is 1 (yes, correct) or 0 (no, wrong), not {outcome!r}.")
+        return [Step(move, int(outcome)) for move, outcome in checked]
+
+    def __repr__(self) -> str:
+        return f"<Solver for {self.table!r}, noise={self.noise}, margin_noise={self.margin_noise}>"
+
+
+def _check_settings(table: object, noise: object, margin_noise: object, rules: object) -> None:
+    if not isinstance(table, Table):
+        raise InvalidInput(f"A Solver needs a Table, not {type(table).__name__}: see Table.load.")
+    if not isinstance(rules, Rules):
+        raise InvalidInput(f"The rules must be Rules, not {type(rules).__name__}.")
+    if not (isinstance(noise, Real) and 0 <= float(noise) < 0.5):
+        raise InvalidInput(f"The noise must be at least 0 and under 0.5, not {noise!r}.")
+    if not (isinstance(margin_noise, Real) and 0 <= float(margin_noise) < math.inf):
+        raise InvalidInput(f"The margin noise must be a number of at least 0, not {margin_noise!r}.")
