@@ -1,0 +1,60 @@
+"""Fits a table to the pools of the games it must play, which may be larger, smaller or spelt otherwise."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.names import Pool, name_key
+from wilkins_shared.table import UNKNOWN, Table
+
+NAMES_SHOWN = 20
+
+
+def fit_table(table: Table, items: Iterable[str], questions: Iterable[str]) -> Table:
+    """What the pools allow of `table`, in its order and their spelling, then blank rows for new items."""
+    item_pool, question_pool = distinct_pool(items, "item"), distinct_pool(questions, "question")
+    known = table.select(_shared(table.item_pool, item_pool), _shared(table.question_pool, question_pool))
+    new_items = [name for name in item_pool.names if name not in table.item_pool]
+    if new_items:
+        more = f" and {len(new_items) - NAMES_SHOWN} more" if len(new_items) > NAMES_SHOWN else ""
+        listed = ", ".join(new_items[:NAMES_SHOWN]) + more
+        warnings.warn(
+            f"The table has no answers for: {listed}. They can only be guessed blind.", stacklevel=2
+        )
+    return replace(
+        known,
+        items=[*map(item_pool.spelling, known.items), *new_items],
+        questions=list(map(question_pool.spelling, known.questions)),
+        **_with_blank_rows(known, len(new_items)),
+    )
+
+
+def distinct_pool(names: Iterable[str], kind: str) -> Pool:
+    """The organisers' Interactor takes a list or a set, and does not mind repeats."""
+    ordered = sorted(names) if isinstance(names, set | frozenset) else names
+    return Pool({name_key(name): name for name in ordered if name.strip()}.values(), kind)
+
+
+def _shared(ours: Pool, theirs: Pool) -> list[str]:
+    shared = [name for name in ours.names if name in theirs]
+    if not shared:
+        raise InvalidInput(
+            f"The table has none of the pool's {ours.kind}s: it has such as {ours.names[0]!r}, "
+            f"and the pool such as {theirs.names[0]!r}."
+        )
+    return shared
+
+
+def _with_blank_rows(table: Table, count: int) -> dict[str, Any]:
+    blanks = {"answers": UNKNOWN, "margins": np.nan, "probabilities": np.nan}
+    if table.priors is not None:
+        blanks["priors"] = float(np.median(table.priors))
+    return {
+        name: np.concatenate([values, np.full((count, *values.shape[1:]), blanks[name], values.dtype)])
+        for name, values in table.arrays.items()
+        if name in blanks
+    }

@@ -1,0 +1,132 @@
+"""What a solution plays against: a table, with or without flipped cells, or an oracle."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from wilkins_shared.cells import Cell, Verdict
+from wilkins_shared.client import OracleClient, OracleLike
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.interactors import BaseInteractor, LocalInteractor, RemoteInteractor
+from wilkins_shared.pools import Pools
+from wilkins_shared.rules import Rules
+from wilkins_shared.table import Table
+from wilkins_shared.wire import Origin
+from wilkins_solver.planning.problem import COST_TOLERANCE
+from wilkins_solver.planning.yes_no import yes_no_problem
+
+Against = Table | str | OracleLike
+
+
+@dataclass(frozen=True)
+class Opponent:
+    description: str
+    pools: Pools
+    rules: Rules
+    new_game: Callable[[str], BaseInteractor]  # takes the item to hide
+    table: Table | None = None  # before any cell is flipped
+    noise: float = 0.0
+    margin_noise: float = 0.0
+    origin: Origin | None = None
+
+    def answers_as(self, table: Table) -> bool:
+        """Whether every answer is known to be the one in `table`."""
+        if self.origin is not None:
+            made_by = table.manifest.oracle_id, table.manifest.store_id
+            return made_by == (self.origin.oracle_id, self.origin.store_id)
+        if self.table is None or self.noise or self.margin_noise:
+            return False
+        names_match = (table.items, table.questions) == (self.table.items, self.table.questions)
+        return names_match and np.array_equal(table.answers, self.table.answers)
+
+
+def table_opponent(
+    table: Table, rules: Rules, noise: float = 0.0, margin_noise: float = 0.0, seed: int = 0
+) -> Opponent:
+    margin_noise = margin_noise if table.margins is not None else 0.0
+    pools, answers = Pools.from_table(table), _TableAnswers(mismatched(table, noise, margin_noise, seed))
+
+    def new_game(item: str) -> BaseInteractor:
+        if table.costs is None:
+            return LocalInteractor(item, pools, answers, rules)
+        return _PricedInteractor(item, table, answers, rules)
+
+    changes = [
+        *([f"{100 * noise:g}% of its cells flipped"] if noise else []),
+        *([f"its margins moved by {margin_noise:g}"] if margin_noise else []),
+        *(["its unknown cells drawn at random"] if table.known_cells < table.answers.size else []),
+    ]
+    description = f"the table with {' and '.join(changes)} (seed {seed})" if changes else "the table"
+    return Opponent(description, pools, rules, new_game, table, noise, margin_noise)
+
+
+def oracle_opponent(oracle: OracleLike, rules: Rules | None) -> Opponent:
+    """A service hosts its own games, so only its budget can be changed."""
+    info, pools = oracle.info(), oracle.pools()
+    played = rules or Rules(info.budget, info.move_cost)
+    description = f"the {info.engine} oracle ({info.model})"
+    if not isinstance(oracle, OracleClient):
+        return Opponent(
+            description, pools, played, lambda item: LocalInteractor(item, pools, oracle, played), origin=info
+        )
+    if played.move_cost != info.move_cost:
+        raise InvalidInput(f"The oracle charges {info.move_cost:g} a move, not {played.move_cost:g}.")
+    return Opponent(
+        f"{description} at {oracle.url}",
+        pools,
+        played,
+        lambda item: RemoteInteractor(oracle, item=item, budget=played.budget),
+        origin=info,
+    )
+
+
+def mismatched(table: Table, noise: float, margin_noise: float = 0.0, seed: int = 0) -> Table:
+    """The answers of an oracle that differs from `table` as a Solver with these settings expects it to."""
+    _check_mismatch(noise, margin_noise, seed)
+    yes = yes_no_problem(table.answers, table.margins, noise=noise, margin_noise=margin_noise).likelihood[
+        ..., 1
+    ]
+    draws = np.random.default_rng(seed).random(table.shape, np.float32)
+    return replace(table, answers=(draws < yes).astype(np.int8), margins=None, probabilities=None)
+
+
+def _check_mismatch(noise: Any, margin_noise: Any, seed: Any) -> None:
+    if not (isinstance(noise, Real) and 0 <= float(noise) < 0.5):
+        raise InvalidInput(f"The noise must be at least 0 and under 0.5, not {noise!r}.")
+    if not (isinstance(margin_noise, Real) and 0 <= float(margin_noise) < np.inf):
+        raise InvalidInput(f"The margin noise must be a number of at least 0, not {margin_noise!r}.")
+    if not (isinstance(seed, Integral) and int(seed) >= 0):
+        raise InvalidInput(f"The seed must be a whole number of at least 0, not {seed!r}.")
+
+
+class _TableAnswers:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        row, column = self._table.item_pool.index, self._table.question_pool.index
+        return [Verdict(bool(self._table.answers[row(item), column(question)])) for item, question in cells]
+
+
+class _PricedInteractor(LocalInteractor):
+    """Charges each question what the table says it costs. The game ends once a guess is out of reach."""
+
+    def __init__(self, item: str, table: Table, answers: _TableAnswers, rules: Rules) -> None:
+        super().__init__(item, Pools.from_table(table), answers, rules)
+        self._costs = np.asarray(table.costs)
+
+    def _spent(self) -> float:
+        column = self._pools.questions.index
+        return sum(float(self._costs[column(text)]) if kind == "ask" else 1 for kind, text, _ in self.history)
+
+    def remaining_budget(self) -> Any:  # a float, where costs are fractions
+        return max(0.0, self.budget - self._spent())
+
+    def is_done(self) -> bool:
+        return self.solved or self.remaining_budget() + COST_TOLERANCE < 1
+
+    def score(self) -> float:
+        return max(0.0, self.solved - self.rules.move_cost * self._spent())

@@ -1,0 +1,53 @@
+"""`wilkins evaluate`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wilkins_shared.cli import (
+    JsonFlag,
+    MarginNoiseOption,
+    NoiseOption,
+    OracleOption,
+    PoolsOption,
+    TableOption,
+    TokenOption,
+    report,
+)
+
+SOLUTION_HELP = (
+    "FILE.py:Class, or one of wilkins, greedy-bayes, greedy-split, fixed-questions, random, "
+    "cheat-top and cheat-floor."
+)
+
+
+def evaluate(
+    splits: Annotated[
+        list[Path] | None, Argument(help="CSV files with an animal column. Default: every item.")
+    ] = None,
+    table: TableOption = None,
+    oracle: OracleOption = None,
+    model: Annotated[str | None, Option(help="Play against this model, loaded in this process.")] = None,
+    pools: PoolsOption = None,
+    solution: Annotated[str, Option(help=SOLUTION_HELP)] = "wilkins",
+    noise: NoiseOption = None,
+    margin_noise: MarginNoiseOption = None,
+    seed: Annotated[int, Option(min=0, help="Chooses the cells that --noise flips.")] = 0,
+    budget: Annotated[int | None, Option(help="Moves in a game. Default: the oracle's, or 15.")] = None,
+    move_cost: Annotated[
+        float | None, Option(help="Score lost a move. Default: the oracle's, or 0.02.")
+    ] = None,
+    data_dir: Annotated[Path | None, Option(help="Keep plans and the model's answers here.")] = None,
+    token: TokenOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score a solution against a table, an oracle service or a local model."""
+    from wilkins.commands.trial import Trial
+
+    trial = Trial(table, oracle, model, pools, noise, margin_noise, seed, budget, move_cost, data_dir, token)
+    with redirect_stdout(sys.stderr):  # a user's solution may print
+        result = trial.run(solution, splits or None)
+    report(as_json, {"solution": solution, **result.to_dict()}, str(result))
