@@ -3,16 +3,50 @@
 import math
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Real
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.rules import Interactor, Rules
 from wilkins_shared.table import Table
 from wilkins_solver.planning.belief import belief_after, leading_items
+from wilkins_solver.planning.explain import answer_doubts, evidence_against, move_effect
 from wilkins_solver.planning.policy import Policy, choose_move
 from wilkins_solver.planning.problem import Move, Step
 from wilkins_solver.planning.yes_no import yes_no_problem
-from wilkins_solver.play import PlayedGame, play_game, step_from_reply
+from wilkins_solver.play import REPLY_WORDS, PlayedGame, play_game, step_from_reply
+
+
+@dataclass(frozen=True)
+class MoveReason:
+    """Why this move: how it divides the candidates. For a guess, yes means correct."""
+
+    kind: str
+    text: str
+    chance_of_yes: float
+    bits: float  # what the reply is expected to tell; 1 at most
+    planned: bool  # chosen by the look-ahead, not greedily
+    if_yes: list[tuple[str, float]]  # the items that would then lead
+    if_no: list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class WeighedTurn:
+    turn: int  # from 1
+    kind: str
+    text: str
+    reply: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class ItemStanding:
+    """Why not this item: where it stands, and the replies that count against it."""
+
+    item: str
+    probability: float
+    rank: int  # from 1
+    against: list[WeighedTurn]  # each with the chance of that reply if this were the item; worst first
 
 
 class Solver:
@@ -85,10 +119,32 @@ class Solver:
 
     def candidates(self, steps: Sequence[Step] = (), limit: int = 5) -> list[tuple[str, float]]:
         """The likeliest items after `steps`, with their probabilities."""
-        if limit < 0:
-            raise InvalidInput(f"The limit must be at least 0, not {limit}.")
-        leaders = leading_items(self.problem, belief_after(self.problem, self._checked(steps)), limit)
-        return [(self.table.items[item], chance) for item, chance in leaders]
+        belief = belief_after(self.problem, self._checked(steps))
+        return self._named(leading_items(self.problem, belief, _checked_limit(limit)))
+
+    def why(self, steps: Sequence[Step] = (), move: Move | None = None, limit: int = 3) -> MoveReason | None:
+        """What `move`, by default the next one, would do. None if the game is over."""
+        steps = self._checked(steps)
+        move = move or self.next_move(steps)
+        if move is None:
+            return None
+        text = self.text(move)
+        chances, bits, (if_no, if_yes) = move_effect(self.problem, steps, move, _checked_limit(limit))
+        planned = self.policy is not None and self.policy.lookup(steps) == move
+        return MoveReason(move.kind, text, chances[1], bits, planned, self._named(if_yes), self._named(if_no))
+
+    def why_not(self, steps: Sequence[Step], item: str) -> ItemStanding:
+        """Where `item` stands after `steps`, and the replies that count against it."""
+        steps, index = self._checked(steps), self.table.item_pool.index(item)
+        belief = belief_after(self.problem, steps)
+        rank = 1 + int((belief > belief[index] * (1 + 1e-9)).sum())
+        against = self._weighed(steps, evidence_against(self.problem, steps, index))
+        return ItemStanding(self.table.items[index], float(belief[index]), rank, against)
+
+    def doubtful_answers(self, steps: Sequence[Step], above: float = 0.25) -> list[WeighedTurn]:
+        """The answers that look wrong, each with the chance that it differs from the hidden item's row."""
+        steps = self._checked(steps)
+        return self._weighed(steps, [each for each in answer_doubts(self.problem, steps) if each[1] > above])
 
     def text(self, move: Move) -> str:
         """The question or the item, as the table spells it."""
@@ -105,6 +161,17 @@ class Solver:
             return step_from_reply(Move("guess", self.table.item_pool.index(text)), reply)
         raise InvalidInput(f"A move is 'ask' or 'guess', not {kind!r}.")
 
+    def _named(self, leaders: list[tuple[int, float]]) -> list[tuple[str, float]]:
+        return [(self.table.items[item], chance) for item, chance in leaders]
+
+    def _weighed(self, steps: Sequence[Step], chances: list[tuple[int, float]]) -> list[WeighedTurn]:
+        turns = []
+        for position, chance in chances:
+            move, outcome = steps[position]
+            reply = REPLY_WORDS[move.kind][outcome]
+            turns.append(WeighedTurn(position + 1, move.kind, self.text(move), reply, chance))
+        return turns
+
     def _checked(self, steps: Sequence[Step]) -> list[Step]:
         try:
             checked = [Step(Move(*move), outcome) for move, outcome in steps]
@@ -118,6 +185,12 @@ class Solver:
 
     def __repr__(self) -> str:
         return f"<Solver for {self.table!r}, noise={self.noise}, margin_noise={self.margin_noise}>"
+
+
+def _checked_limit(limit: int) -> int:
+    if limit < 0:
+        raise InvalidInput(f"The limit must be at least 0, not {limit}.")
+    return limit
 
 
 def _check_settings(table: object, noise: object, margin_noise: object, rules: object) -> None:

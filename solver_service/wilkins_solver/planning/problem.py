@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """One hypothesis is true. Guessing its item after spending `s` in all pays `max(0, 1 − move_cost × s)`."""
+    """One hypothesis is true. Guessing its item pays `max(0, 1 − move_cost × spent)`."""
 
     likelihood: NDArray[np.float32]  # [hypothesis, question, outcome]: sums to 1 over outcomes
     prior: NDArray[np.float64]  # [hypothesis]: relative weights, stored normalised
