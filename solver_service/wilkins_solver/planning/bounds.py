@@ -18,8 +18,10 @@ from wilkins_solver.planning.problem import COST_TOLERANCE, Problem
 Groups = dict[tuple[float, ...], float]
 
 MAX_COLUMNS = 20_000
-# Past these a noisy game is counted as won, and a path as taking no more room. That only raises the ceiling.
-MAX_QUESTIONS, MAX_GUESSES, MAX_ROOM = 30, 12, 1e6
+# Three limits keep the noisy programme small and well scaled. Each can only raise the ceiling.
+MAX_QUESTIONS = 30  # after so many, a guess takes no room
+MAX_PLACE = 12  # later guesses are paid like this one, and pool their room
+MAX_ROOM = 1e6
 
 
 def score_ceiling(problem: Problem, *, identical_rows: bool = True) -> float:
@@ -127,7 +129,8 @@ def _noisy_ceiling(problem: Problem, groups: Groups, noise: float) -> float:
     questions = min(int(problem.budget // cheapest), problem.questions, MAX_QUESTIONS)
     states = [(asked, lies) for asked in range(questions + 1) for lies in range(asked + 1)]
     programme = _Programme()
-    programme.limits.update({("kraft", place): 1 for place in range(MAX_GUESSES)})
+    programme.limits.update({("kraft", place): 1 for place in range(MAX_PLACE)})
+    programme.limits["kraft", MAX_PLACE] = max(0, problem.budget / problem.guess_cost - MAX_PLACE)
     for group, count in _coarsen(groups, max(8, MAX_COLUMNS // (3 * len(states)))).items():
         programme.limits[group, 0, 0, 0] = 1
         for member, prior in enumerate(group):
@@ -137,11 +140,11 @@ def _noisy_ceiling(problem: Problem, groups: Groups, noise: float) -> float:
                 programme.add(0, {here: 1, truthful: noise - 1, lied: -noise})
                 chance = noise**lies * (1 - noise) ** (asked - lies)
                 room = min(count * 0.5**asked / max(chance, 1e-300), MAX_ROOM)
-                for place in range(min(member, MAX_GUESSES), MAX_GUESSES + 1):
+                for place in range(min(member, MAX_PLACE), MAX_PLACE + 1):
                     spent = asked * cheapest + (max(place, member) + 1) * problem.guess_cost
                     if spent <= problem.budget + COST_TOLERANCE:
                         uses: dict[Hashable, float] = {here: 1, (group, member + 1, asked, lies): -1}
-                        if place < MAX_GUESSES and asked < MAX_QUESTIONS:
+                        if asked < MAX_QUESTIONS:
                             uses["kraft", place] = room
                         programme.add(count * prior * problem.payoff(spent), uses)
     return programme.maximum()
