@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.formats import read_names
 from wilkins_shared.names import Pool
 from wilkins_shared.table import Table
 
@@ -22,5 +24,22 @@ class Pools:
 
     @classmethod
     def load(cls, folder: str | Path) -> "Pools":
-        names = ("animals_pool.txt", "questions_pool.txt")
-        return cls.of(*(Path(folder, name).read_text(encoding="utf-8").splitlines() for name in names))
+        """Read a folder's two lists, each with one name a line."""
+        folder = Path(folder)
+        if not folder.is_dir():
+            raise InvalidInput(f"{folder} is not a folder of pools.")
+        return cls(
+            _read_pool(folder, "item", ("animals_pool.txt", "items.txt")),
+            _read_pool(folder, "question", ("questions_pool.txt", "questions.txt")),
+        )
+
+
+def _read_pool(folder: Path, kind: str, file_names: tuple[str, ...]) -> Pool:
+    paths = [path for name in file_names for path in sorted(folder.glob("*")) if path.name.lower() == name]
+    if not paths:
+        raise InvalidInput(f"{folder} has no {' or '.join(file_names)}.")
+    names = read_names(paths[0])
+    try:
+        return Pool(names, kind)
+    except InvalidInput as error:
+        raise InvalidInput(f"{paths[0]}: {error}") from error

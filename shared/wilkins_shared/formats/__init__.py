@@ -1,22 +1,36 @@
-"""Tables on disk."""
+"""Tables, pools and splits on disk."""
 
-import csv
 from pathlib import Path
 
-import numpy as np
-
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.formats.delimited import write_delimited
+from wilkins_shared.formats.export import sheet_rows
+from wilkins_shared.formats.lists import read_names, read_split
+from wilkins_shared.formats.meaning import table_from_sheet
 from wilkins_shared.formats.npz import read_npz, write_npz
+from wilkins_shared.formats.sheet import read_sheet
+from wilkins_shared.formats.workbook import check_workbook_size, write_workbook
 from wilkins_shared.table import Table
+
+__all__ = ["read_names", "read_split", "read_table", "write_table"]
 
 
 def read_table(path: Path) -> Table:
     if path.suffix.lower() == ".npz":
         return read_npz(path)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        header, *rows = csv.reader(file)
-    answers = [[{"1": 1, "yes": 1, "0": 0, "no": 0, "": -1}[cell] for cell in row[1:]] for row in rows]
-    return Table([row[0] for row in rows], header[1:], np.array(answers, dtype=np.int8))
+    return table_from_sheet(read_sheet(path))
 
 
 def write_table(table: Table, path: Path) -> None:
-    write_npz(table, path)
+    match path.suffix.lower():
+        case ".npz":
+            write_npz(table, path)
+        case ".csv":
+            write_delimited(sheet_rows(table), path, ",")
+        case ".tsv":
+            write_delimited(sheet_rows(table), path, "\t")
+        case ".xlsx":
+            check_workbook_size(table)
+            write_workbook(sheet_rows(table), path)
+        case _:
+            raise InvalidInput(f"Cannot write {path}: its name must end in .npz, .csv, .tsv or .xlsx.")

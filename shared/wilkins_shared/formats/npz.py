@@ -39,7 +39,9 @@ def read_npz(path: Path) -> Table:
                 raise InvalidInput(f"{path} has table format {header['format']}: it needs a newer Wilkins.")
             optional = {name: arrays[name] for name in OPTIONAL_ARRAYS if name in arrays}
             manifest = Manifest(**header["manifest"])
-            return Table(header["items"], header["questions"], arrays["answers"], manifest=manifest, **optional)
+            return Table(
+                header["items"], header["questions"], arrays["answers"], manifest=manifest, **optional
+            )
     except InvalidInput:
         raise
     except OSError as error:
