@@ -1,0 +1,1 @@
+"""Single files that run without Wilkins, generated from its own modules."""
