@@ -37,7 +37,9 @@ from wilkins_shared.wire import (
 Model = TypeVar("Model", bound=BaseModel)
 
 CELLS_PER_REQUEST = 10_000
-BULK_TIMEOUT = 1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine itself
+BULK_TIMEOUT = (
+    1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine itself
+)
 
 
 class OracleLike(CellSource, Protocol):
@@ -113,7 +115,9 @@ class OracleClient:
             reply = self._call(BatchReply, "/ask/batch", {"pairs": pairs}, BULK_TIMEOUT)
             answers, margins = reply.answers, reply.margins
         if not len(answers) == len(margins) == len(cells):
-            raise OracleFailure(f"The oracle at {self.url} gave {len(answers)} answers for {len(cells)} cells.")
+            raise OracleFailure(
+                f"The oracle at {self.url} gave {len(answers)} answers for {len(cells)} cells."
+            )
         self._check_origin(reply)
         unparsed = set(reply.unparsed)
         return [Verdict(answers[i] == "yes", margins[i], i not in unparsed) for i in range(len(cells))]

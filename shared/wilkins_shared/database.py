@@ -36,7 +36,9 @@ class Database:
         try:
             default_file.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise StorageFailure(f"Cannot make the folder {default_file.parent}: {error.strerror}.") from error
+            raise StorageFailure(
+                f"Cannot make the folder {default_file.parent}: {error.strerror}."
+            ) from error
         return cls(sa.URL.create("sqlite", database=str(default_file)).render_as_string())
 
     @contextmanager

@@ -37,6 +37,10 @@ class Startup(Generic[Core]):
         log_event("ready")
 
     @property
+    def is_ready(self) -> bool:
+        return self._core is not None
+
+    @property
     def core(self) -> Core:
         if self._core is None:
             raise NotReady(self._message, progress=self._progress)

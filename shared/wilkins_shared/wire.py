@@ -41,9 +41,9 @@ class GridRequest(Request):
 
 
 class NewGame(Request):
-    item: Text | None = Field(None, validation_alias=ITEM_OR_ANIMAL, description="Random if absent.")
+    item: Text | None = Field(default=None, validation_alias=ITEM_OR_ANIMAL, description="Random if absent.")
     id: Id | None = None
-    budget: int | None = Field(None, ge=1, le=MAX_BUDGET, strict=True)
+    budget: int | None = Field(default=None, ge=1, le=MAX_BUDGET, strict=True)
 
 
 class AskMove(Request):
@@ -121,7 +121,7 @@ class GameState(Origin):
     done: bool
     score: float
     history: list[Turn]
-    item: str | None = Field(None, description="Only once the game is done.")
+    item: str | None = Field(default=None, description="Only once the game is done.")
 
 
 class ErrorReply(BaseModel):

@@ -14,7 +14,9 @@ from wilkins_shared.web.errors import error_response
 class Guards:
     """Plain ASGI middleware: the `BaseHTTPMiddleware` kind would cost more than a stored answer does."""
 
-    def __init__(self, app: ASGIApp, token: str | None, is_public: Callable[[str], bool], max_body: int) -> None:
+    def __init__(
+        self, app: ASGIApp, token: str | None, is_public: Callable[[str], bool], max_body: int
+    ) -> None:
         self._app = app
         self._token = token.encode() if token else None
         self._is_public = is_public

@@ -1,0 +1,30 @@
+"""The oracle's app factory."""
+
+from fastapi import FastAPI
+
+from wilkins_oracle.api.answers import answer_routes
+from wilkins_oracle.api.games import game_routes
+from wilkins_oracle.metrics import OracleMetrics
+from wilkins_oracle.service import OracleService, open_oracle
+from wilkins_oracle.settings import OracleSettings
+from wilkins_shared.startup import Startup
+from wilkins_shared.web.app import health_routes, service_app
+
+MAX_BODY_BYTES = 8 * 2**20
+
+
+def oracle_app(settings: OracleSettings, token: str | None) -> tuple[FastAPI, Startup[OracleService]]:
+    metrics = OracleMetrics()
+
+    def load(startup: Startup[OracleService]) -> None:
+        startup.report(
+            "loading", f"The {settings.engine} engine is loading. A first start may download weights."
+        )
+        startup.publish(open_oracle(settings, metrics, startup.resources))
+
+    startup = Startup(load)
+    app = service_app("Wilkins oracle", token, MAX_BODY_BYTES)
+    app.include_router(answer_routes(startup))
+    app.include_router(game_routes(startup))
+    app.include_router(health_routes(startup, metrics.registry))
+    return app, startup

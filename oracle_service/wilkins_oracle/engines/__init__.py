@@ -1,0 +1,1 @@
+"""Everything that can answer a cell, behind the protocol in `base`."""

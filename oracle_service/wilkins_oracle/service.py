@@ -1,0 +1,28 @@
+"""Puts an oracle together from its settings."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from wilkins_oracle.engines.factory import open_engine
+from wilkins_oracle.games import Games
+from wilkins_oracle.metrics import OracleMetrics
+from wilkins_oracle.oracle import Oracle
+from wilkins_oracle.settings import OracleSettings
+from wilkins_shared.database import Database
+from wilkins_shared.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class OracleService:
+    oracle: Oracle
+    games: Games
+
+
+def open_oracle(settings: OracleSettings, metrics: OracleMetrics, resources: ExitStack) -> OracleService:
+    """Load the engine and open the store. Both close with `resources`."""
+    database = resources.enter_context(
+        closing(Database.open(settings.database_url, settings.data_dir / "oracle.db"))
+    )
+    ledger = Ledger(database, "game", settings.retention)  # a bad database shows before a slow model load
+    oracle = resources.enter_context(closing(Oracle(open_engine(settings), database, settings, metrics)))
+    return OracleService(oracle, Games(oracle, ledger, metrics))

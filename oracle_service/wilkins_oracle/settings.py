@@ -1,0 +1,27 @@
+"""Everything an operator can choose about an oracle."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wilkins_oracle.engines.base import ModelOptions
+from wilkins_shared.ledger import Retention
+from wilkins_shared.pools import Pools
+from wilkins_shared.rules import Rules
+from wilkins_shared.table import Table
+
+
+@dataclass(frozen=True)
+class OracleSettings:
+    engine: str
+    pools: Pools
+    data_dir: Path
+    database_url: str | None = None
+    model: ModelOptions = field(default_factory=ModelOptions)
+    table: Table | None = None  # what the recorded engine serves
+    stub_seed: int = 0
+    stub_script: Path | None = None
+    rules: Rules = field(default_factory=Rules)
+    retention: Retention = field(default_factory=Retention)
+    cache_cells: int = 100_000  # answers kept for text outside the pools
+    queue_cells: int = 200_000
+    engine_timeout: float = 120.0  # seconds for one batch

@@ -1,0 +1,23 @@
+"""The solver's app factory."""
+
+from functools import partial
+
+from fastapi import FastAPI
+from prometheus_client import CollectorRegistry
+
+from wilkins_shared.startup import Startup
+from wilkins_shared.web.app import health_routes, service_app
+from wilkins_solver.api.solve import solve_routes
+from wilkins_solver.service import SolverService, start_solver
+from wilkins_solver.settings import SolverSettings
+
+MAX_BODY_BYTES = 64 * 2**10
+
+
+def solver_app(settings: SolverSettings) -> tuple[FastAPI, Startup[SolverService]]:
+    registry = CollectorRegistry()
+    startup = Startup(partial(start_solver, settings, registry))
+    app = service_app("Wilkins solver", settings.token, MAX_BODY_BYTES)
+    app.include_router(solve_routes(startup))
+    app.include_router(health_routes(startup, registry))
+    return app, startup

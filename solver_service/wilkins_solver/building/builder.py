@@ -1,0 +1,78 @@
+"""Builds a table from one oracle or several."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wilkins_shared.client import OracleClient, OracleLike
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.pools import Pools
+from wilkins_shared.table import UNKNOWN, Table
+from wilkins_solver.building.budgeted import budgeted_rounds
+from wilkins_solver.building.draft import Draft
+from wilkins_solver.building.fleet import Fleet
+
+FIRST_CELLS_PER_ITEM = 24
+CELLS_PER_ROUND = 1_000_000
+
+Round = tuple[NDArray[np.intp], NDArray[np.intp]]  # rows and columns, sorted by row
+
+
+def build_table(
+    oracle: str | OracleLike | Sequence[str | OracleLike],
+    pools: Pools | None = None,
+    *,
+    out: str | Path | None = None,
+    cells_per_item: float | None = None,
+    time_limit: float | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Table:
+    """Ask `oracle` (a URL, an oracle, or a list of them) about `pools`, by default its own.
+
+    With `cells_per_item`, or a `time_limit` in seconds, the cells that matter most are asked first and the rest
+    stay unknown. `out` is saved as the table grows, and a later call on it asks only for what it lacks.
+    """
+    for name, value in (("cells per item", cells_per_item), ("time limit", time_limit)):
+        if value is not None and not 0 < value < math.inf:
+            raise InvalidInput(f"The {name} must be a number above 0, not {value}.")
+    deadline = time.monotonic() + (time_limit or math.inf)
+
+    def is_over() -> bool:
+        return should_stop() or time.monotonic() > deadline
+
+    with ExitStack() as cleanup:
+        given = oracle if isinstance(oracle, Sequence) and not isinstance(oracle, str) else [oracle]
+        oracles = [cleanup.enter_context(OracleClient(one)) if isinstance(one, str) else one for one in given]
+        fleet = Fleet(oracles, pools)
+        draft = Draft(fleet.pools, fleet.manifest, None if out is None else Path(out))
+        cleanup.callback(draft.save)
+        total = int(min(draft.answers.size, (cells_per_item or math.inf) * len(draft.answers)))
+        on_progress(min(draft.known, total), total)
+        for rows, columns in _rounds(draft, total, hurried=time_limit is not None):
+            for answered in fleet.answer(rows, columns, is_over):
+                draft.fill(*answered)
+                on_progress(draft.known, total)
+            if is_over():
+                break
+        return draft.table()
+
+
+def _rounds(draft: Draft, total: int, hurried: bool) -> Iterator[Round]:
+    if total < draft.answers.size:
+        yield from budgeted_rounds(draft.answers, draft.margins, total)
+        return
+    # Against the clock, budgets double on the way to the full table, so that a stop finds a good one.
+    budget = FIRST_CELLS_PER_ITEM * len(draft.answers)
+    while hurried and budget < total:
+        yield from budgeted_rounds(draft.answers, draft.margins, budget)
+        budget *= 2
+    height = max(1, CELLS_PER_ROUND // draft.answers.shape[1])
+    for top in range(0, len(draft.answers), height):
+        rows, columns = np.nonzero(draft.answers[top : top + height] == UNKNOWN)
+        yield rows + top, columns

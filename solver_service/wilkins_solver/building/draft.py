@@ -1,0 +1,78 @@
+"""A table under construction. It is saved as it grows, and what is saved is always a usable table."""
+
+import logging
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wilkins_shared.cells import Verdict
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.pools import Pools
+from wilkins_shared.table import UNKNOWN, Manifest, Table, check_size
+
+WORK_PER_SAVE = 10  # so that saving takes about a tenth of a build at most
+
+log = logging.getLogger(__name__)
+
+
+class Draft:
+    def __init__(self, pools: Pools, manifest: Manifest, path: Path | None) -> None:
+        if path is not None and path.suffix.lower() != ".npz":
+            raise InvalidInput(f"A build is saved as .npz, not as {path.name}. Convert it afterwards.")
+        shape = len(pools.items), len(pools.questions)
+        check_size(*shape)
+        self.answers = np.full(shape, UNKNOWN, np.int8)
+        self.margins = np.full(shape, np.nan, np.float32)
+        self.known = 0
+        self._pools = pools
+        self._manifest = manifest
+        self._path = path
+        self._next_save = 0.0
+        if path is not None and path.exists():
+            self._resume(Table.load(path))
+
+    def fill(self, rows: NDArray[np.intp], columns: NDArray[np.intp], verdicts: list[Verdict]) -> None:
+        yes, margins, parsed = zip(*verdicts, strict=True)
+        self.margins[rows, columns] = np.array(margins, np.float32)  # None becomes NaN
+        self.answers[rows, columns] = yes
+        self.known += len(verdicts)
+        self._manifest = replace(self._manifest, unparsed=self._manifest.unparsed + parsed.count(False))
+        if time.monotonic() >= self._next_save:
+            self.save()
+
+    def table(self) -> Table:
+        margins = None if np.isnan(self.margins).all() else self.margins
+        names = self._pools.items.names, self._pools.questions.names
+        return Table(*names, self.answers, margins, manifest=self._manifest)
+
+    def save(self) -> None:
+        if self._path is not None and self.known:
+            started = time.monotonic()
+            self.table().save(self._path)
+            self._next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
+
+    def _resume(self, saved: Table) -> None:
+        theirs, ours = saved.manifest, self._manifest
+        if theirs.oracle_id != ours.oracle_id:
+            raise InvalidInput(
+                f"{self._path} came from another oracle ({theirs.oracle_id or 'unknown'}, not {ours.oracle_id}). "
+                "Build into a new file."
+            )
+        try:
+            rows = [self._pools.items.index(item) for item in saved.items]
+            columns = [self._pools.questions.index(question) for question in saved.questions]
+        except InvalidInput as error:
+            raise InvalidInput(
+                f"{self._path} came from other pools. {error} Build into a new file."
+            ) from error
+        self.answers[np.ix_(rows, columns)] = saved.answers
+        if saved.margins is not None:
+            self.margins[np.ix_(rows, columns)] = saved.margins
+        self.known = saved.known_cells
+        self._manifest = theirs
+        if theirs.store_id not in (None, ours.store_id):
+            log.warning("%s began on another answer store, so it will not count as exact.", self._path)
+            self._manifest = replace(theirs, store_id=None)

@@ -1,0 +1,158 @@
+"""Spreads cells over the oracles of one `oracle_id`, and carries on when one of them dies."""
+
+import logging
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wilkins_shared.cells import Cell, Verdict
+from wilkins_shared.client import OracleLike
+from wilkins_shared.errors import InvalidInput, Overloaded, Unavailable
+from wilkins_shared.pools import Pools
+from wilkins_shared.table import Manifest
+from wilkins_shared.wire import OracleInfo
+
+LANES_PER_ORACLE = 2  # one request computes while the other travels
+MIN_CELLS, MAX_CELLS = 64, 4096  # in one request
+REQUEST_SECONDS = 4.0
+OVERDUE_SECONDS = 30.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Lane:
+    """Carries one request at a time, sized to the oracle's speed."""
+
+    oracle: OracleLike
+    size: int = MIN_CELLS
+
+
+@dataclass(eq=False)
+class Order:
+    lane: Lane
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
+    sent_at: float
+
+
+class Fleet:
+    def __init__(self, oracles: Sequence[OracleLike], pools: Pools | None) -> None:
+        infos = _introduce(oracles)
+        self.manifest = _manifest(list(infos.values()))
+        self.pools = pools or next(iter(infos)).pools()
+        self._idle = deque(Lane(oracle) for _ in range(LANES_PER_ORACLE) for oracle in infos)
+        self._alive = set(infos)
+        self._replies: queue.SimpleQueue[tuple[Order, list[Verdict] | Exception]] = queue.SimpleQueue()
+
+    def answer(
+        self, rows: NDArray[np.intp], columns: NDArray[np.intp], should_stop: Callable[[], bool]
+    ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], list[Verdict]]]:
+        """Yield the cells with their verdicts, a request at a time, as they arrive."""
+        unsent = deque([(rows, columns)] if len(rows) else [])
+        awaited: list[Order] = []
+        while (unsent or awaited) and not should_stop():
+            while unsent and self._idle:
+                awaited.append(self._send(self._idle.popleft(), unsent))
+            try:
+                order, reply = self._replies.get(timeout=0.1)
+            except queue.Empty:
+                unsent.extend(self._take_back_overdue(awaited))
+                continue
+            if isinstance(reply, Exception):
+                self._retire(order.lane.oracle, reply)
+            elif order.lane.oracle in self._alive:
+                self._idle.append(order.lane)
+            if order in awaited:
+                awaited.remove(order)
+                if isinstance(reply, Exception):
+                    unsent.appendleft((order.rows, order.columns))
+                else:
+                    yield order.rows, order.columns, reply
+
+    def _send(self, lane: Lane, unsent: deque[tuple[NDArray[np.intp], NDArray[np.intp]]]) -> Order:
+        rows, columns = unsent.popleft()
+        cut = _whole_rows(rows, lane.size)
+        if cut < len(rows):
+            unsent.appendleft((rows[cut:], columns[cut:]))
+        order = Order(lane, rows[:cut], columns[:cut], time.monotonic())
+        # A daemon, so that a stopped build need not wait: the oracle stores those answers anyway.
+        threading.Thread(target=self._carry, args=(order,), daemon=True).start()
+        return order
+
+    def _carry(self, order: Order) -> None:
+        items, questions = self.pools.items.names, self.pools.questions.names
+        positions = zip(order.rows.tolist(), order.columns.tolist(), strict=True)
+        cells: list[Cell] = [(items[row], questions[column]) for row, column in positions]
+        try:
+            verdicts = order.lane.oracle.answer(cells)
+        except Exception as error:
+            self._replies.put((order, error))
+        else:
+            fits = len(cells) * REQUEST_SECONDS / max(time.monotonic() - order.sent_at, 1e-3)
+            order.lane.size = int(np.clip(min(fits, 4 * order.lane.size), MIN_CELLS, MAX_CELLS))
+            self._replies.put((order, verdicts))
+
+    def _take_back_overdue(self, awaited: list[Order]) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """A host that died without a word holds its cells for ever, so an idle oracle gets them too."""
+        stuck = [order for order in awaited if time.monotonic() - order.sent_at > OVERDUE_SECONDS]
+        others = [
+            lane for lane in self._idle if all(lane.oracle is not order.lane.oracle for order in awaited)
+        ]
+        if not (stuck and others):
+            return []
+        self._idle = deque([*others, *(lane for lane in self._idle if lane not in others)])
+        awaited.remove(stuck[0])
+        return [(stuck[0].rows, stuck[0].columns)]
+
+    def _retire(self, oracle: OracleLike, error: Exception) -> None:
+        self._alive.discard(oracle)
+        if not (self._alive and isinstance(error, Unavailable | Overloaded)):
+            raise error
+        self._idle = deque(lane for lane in self._idle if lane.oracle is not oracle)
+        log.warning("Carrying on without one oracle. %s", error)
+
+
+def _whole_rows(rows: NDArray[np.intp], size: int) -> int:
+    """Where to end a request of about `size` cells: between two rows, if one ends in reach."""
+    if len(rows) <= size:
+        return len(rows)
+    return int(np.searchsorted(rows[:size], rows[size])) or size
+
+
+def _introduce(oracles: Sequence[OracleLike]) -> dict[OracleLike, OracleInfo]:
+    if not oracles:
+        raise InvalidInput("A build needs an oracle.")
+    infos, failures = {}, []
+    for oracle in oracles:
+        try:
+            infos[oracle] = oracle.info()
+        except Unavailable as error:
+            failures.append(error)
+    if not infos:
+        raise failures[0]
+    for failure in failures:
+        log.warning("Carrying on without one oracle. %s", failure)
+    return infos
+
+
+def _manifest(infos: list[OracleInfo]) -> Manifest:
+    first = infos[0]
+    if len(ids := {info.oracle_id for info in infos}) > 1:
+        raise InvalidInput(
+            f"The oracles of one build must share an oracle_id, not have {', '.join(sorted(ids))}."
+        )
+    sources = {"stub": "stub answers, for tests", "recorded": "a recorded table"}
+    return Manifest(
+        source=sources.get(first.engine, "model-labelled"),
+        oracle_id=first.oracle_id,
+        store_id=first.store_id if all(info.store_id == first.store_id for info in infos) else None,
+        engine=first.engine,
+        model=first.model,
+    )

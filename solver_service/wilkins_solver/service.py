@@ -1,0 +1,47 @@
+"""Puts a solver together from its settings."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from prometheus_client import CollectorRegistry
+
+from wilkins_shared.client import OracleClient
+from wilkins_shared.database import Database
+from wilkins_shared.metrics import score_histogram
+from wilkins_shared.startup import Startup
+from wilkins_shared.table import Table
+from wilkins_solver.building.startup import StartupBuild
+from wilkins_solver.library import Library
+from wilkins_solver.remote import DEFAULT_INTERACTOR, RemotePlay
+from wilkins_solver.settings import SolverSettings
+
+PATIENCE_SECONDS = 10.0  # before /solve gives up on an oracle; its caller can resume
+
+
+@dataclass(frozen=True)
+class SolverService:
+    library: Library
+    remote: RemotePlay
+
+
+def start_solver(
+    settings: SolverSettings, registry: CollectorRegistry, startup: Startup[SolverService]
+) -> None:
+    """Publish the service on `startup` once there is a table."""
+    keep = startup.resources.enter_context
+    database = keep(closing(Database.open(settings.database_url, settings.data_dir / "solver.db")))
+    scores = score_histogram(registry)
+    urls = {DEFAULT_INTERACTOR: url for url in settings.oracles[:1]} | settings.interactors
+    hosts = {
+        name: keep(OracleClient(url, settings.token, patience=PATIENCE_SECONDS)) for name, url in urls.items()
+    }
+
+    def serve(table: Table) -> None:
+        library = keep(closing(Library(table, settings)))
+        library.best(table.manifest if hosts else None)  # starts on the plan that is likely to be wanted
+        startup.publish(SolverService(library, RemotePlay(library, hosts, scores)))
+
+    if settings.table is None:
+        StartupBuild(settings, startup).run(serve)
+    else:
+        serve(settings.table)

@@ -1,0 +1,3 @@
+from wilkins.cli import main
+
+main()

@@ -1,0 +1,50 @@
+"""The `wilkins` command: mounts the others, and turns an error into one line."""
+
+import logging
+import sys
+from typing import Any
+
+import typer
+
+from wilkins.commands.build import build
+from wilkins.commands.serve import serve_oracle, serve_solver
+from wilkins_shared.errors import WilkinsError
+
+app = typer.Typer(
+    help="Find a hidden item in as few questions as possible.", no_args_is_help=True, add_completion=False
+)
+
+
+def _group(name: str, summary: str, **commands: Any) -> None:
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    for command_name, function in commands.items():
+        group.command(command_name)(function)
+    app.add_typer(group, name=name)
+
+
+_group("oracle", "The service that answers questions and hosts games.", serve=serve_oracle)
+_group("solver", "The service that finds the hidden item.", serve=serve_solver)
+_group("table", "Build, convert, check and compare tables.", build=build)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    logging.getLogger("stamina").setLevel(logging.ERROR)  # a retry that fails for good is reported anyway
+    command = typer.main.get_command(app)
+    _read_options_from_environment(command)
+    try:
+        command(prog_name="wilkins")
+    except WilkinsError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _read_options_from_environment(command: Any) -> None:
+    """--data-dir is WILKINS_DATA_DIR, whichever command it belongs to."""
+    for option in command.params:
+        if option.param_type_name == "option":
+            flag = next(name for name in option.opts if name.startswith("--"))
+            option.envvar = "WILKINS_" + flag.removeprefix("--").replace("-", "_").upper()
+            option.show_envvar = False
+    for subcommand in getattr(command, "commands", {}).values():
+        _read_options_from_environment(subcommand)

@@ -1,0 +1,79 @@
+"""`wilkins table build`."""
+
+import signal
+import threading
+import time
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from wilkins_shared.cli import JsonFlag, PoolsOption, TokenOption, progress_bar, report
+
+OraclesOption = Annotated[
+    list[str] | None, Option("--oracle", help="The oracle's URL. Repeat it to spread a build over several.")
+]
+CellsPerItemOption = Annotated[float | None, Option(help="Ask only this many cells an item, on average.")]
+TimeLimitOption = Annotated[float | None, Option(help="Stop building after this many seconds.")]
+
+
+def build(
+    oracle: OraclesOption,
+    out: Annotated[Path, Option(help="The .npz file. If it exists, the build goes on from it.")],
+    pools: PoolsOption = None,
+    cells_per_item: CellsPerItemOption = None,
+    time_limit: TimeLimitOption = None,
+    token: TokenOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fill a table from an oracle. Stop it at any time; the same command resumes."""
+    from wilkins_shared.client import OracleClient
+    from wilkins_shared.pools import Pools
+    from wilkins_solver.building.builder import build_table
+
+    interrupted = threading.Event()
+    counts: list[int] = []
+    started = time.monotonic()
+    with ExitStack() as cleanup:
+        oracles = [cleanup.enter_context(OracleClient(url, token)) for url in oracle or ()]
+        draw = cleanup.enter_context(progress_bar("Building"))
+
+        def on_progress(done: int, total: int) -> None:
+            if not counts:  # from here on there is something to save
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(number, lambda *_: interrupted.set())
+            counts.append(done)
+            draw(done, total)
+
+        table = build_table(
+            oracles,
+            Pools.load(pools) if pools else None,
+            out=out,
+            cells_per_item=cells_per_item,
+            time_limit=time_limit,
+            on_progress=on_progress,
+            should_stop=interrupted.is_set,
+        )
+    seconds, asked = time.monotonic() - started, counts[-1] - counts[0]
+    items, questions = table.shape
+    facts = {
+        "out": str(out),
+        "items": items,
+        "questions": questions,
+        "known_cells": table.known_cells,
+        "cells_asked": asked,
+        "seconds": round(seconds, 2),
+        "cells_per_second": round(asked / seconds, 1),
+        **asdict(table.manifest),
+    }
+    summary = (
+        f"{out}: {items:,} items × {questions:,} questions, {table.known_cells:,} cells known. "
+        f"Asked {asked:,} in {seconds:.1f} s, {asked / seconds:,.1f} a second."
+    )
+    if table.manifest.unparsed:
+        summary += f" {table.manifest.unparsed:,} replies held neither yes nor no, and count as no."
+    report(as_json, facts, summary)
+    if interrupted.is_set():
+        raise Exit(130)
