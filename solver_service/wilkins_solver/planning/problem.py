@@ -74,6 +74,15 @@ class Problem:
         return np.arange(self.hypotheses, dtype=np.int64) if self.owners is None else self.owners
 
     @cached_property
+    def question_needs(self) -> NDArray[np.float64]:
+        """[question]: the budget below which it is pointless.
+
+        A guess must follow. Two must, if its cost would buy a guess for each outcome but one.
+        """
+        dear = self.question_costs >= (self.outcomes - 1) * self.guess_cost
+        return self.question_costs + np.where(dear, 2, 1) * self.guess_cost
+
+    @cached_property
     def outcome_entropy(self) -> NDArray[np.float32]:
         """[hypothesis, question]: the bits of an answer that say nothing about the hypothesis."""
         bits = np.empty(self.likelihood.shape[:2], np.float32)
