@@ -38,6 +38,10 @@ class BaseInteractor(ABC):
         return self.rules.budget
 
     @property
+    def cost(self) -> float:
+        return self.rules.move_cost
+
+    @property
     def queries_used(self) -> int:
         return len(self.history)
 
@@ -89,7 +93,9 @@ class RemoteInteractor(BaseInteractor):
         token: str | None = None,
     ) -> None:
         if game_id is not None and (item is not None or budget is not None):
-            raise InvalidInput("A game that exists has its item and budget: give game_id, or those, not both.")
+            raise InvalidInput(
+                "A game that exists has its item and budget: give game_id, or those, not both."
+            )
         self._client = oracle if isinstance(oracle, OracleClient) else OracleClient(oracle, token)
         game = self._client.new_game(item, budget) if game_id is None else self._client.game(game_id)
         history = [(str(turn.kind), name_key(turn.text), str(turn.reply)) for turn in game.history]

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from wilkins_shared.cli import (
     PoolsOption,
     TableOption,
     TokenOption,
+    progress_bar,
     report,
 )
 
@@ -41,13 +43,21 @@ def evaluate(
         float | None, Option(help="Score lost a move. Default: the oracle's, or 0.02.")
     ] = None,
     data_dir: Annotated[Path | None, Option(help="Keep plans and the model's answers here.")] = None,
+    page: Annotated[Path | None, Option("--report", help="Write an HTML report with plots.")] = None,
     token: TokenOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a solution against a table, an oracle service or a local model."""
     from wilkins.commands.trial import Trial
+    from wilkins_solver.evaluation.results import check_report_name
 
+    if page:
+        check_report_name(page)
+        import_module("wilkins_solver.evaluation.plots")  # a missing extra is reported before any game
     trial = Trial(table, oracle, model, pools, noise, margin_noise, seed, budget, move_cost, data_dir, token)
     with redirect_stdout(sys.stderr):  # a user's solution may print
         result = trial.run(solution, splits or None)
     report(as_json, {"solution": solution, **result.to_dict()}, str(result))
+    if page:
+        with redirect_stdout(sys.stderr), progress_bar("Plotting") as progress:
+            result.save_report(page, progress)

@@ -15,9 +15,10 @@ from wilkins_shared.rules import Rules
 from wilkins_shared.table import Table
 from wilkins_solver.evaluation.baselines import POOL_BASELINES, TABLE_BASELINES
 from wilkins_solver.evaluation.fitting import fit_table
+from wilkins_solver.evaluation.games import AnySolution
 from wilkins_solver.evaluation.loading import load_solution
 from wilkins_solver.evaluation.results import Evaluation
-from wilkins_solver.evaluation.runner import AnySolution, evaluate
+from wilkins_solver.evaluation.runner import evaluate
 from wilkins_solver.evaluation.splits import resolve_splits
 from wilkins_solver.plans import PlanCache
 from wilkins_solver.solver import Solver

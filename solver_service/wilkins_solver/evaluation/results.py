@@ -4,12 +4,24 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from html import escape
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.files import atomic_write
 from wilkins_shared.rules import Rules
+from wilkins_shared.table import Table
+from wilkins_solver.evaluation.curves import noise_curves
+from wilkins_solver.evaluation.games import AnySolution, Progress
+from wilkins_solver.evaluation.gap import Gap, find_gap
 from wilkins_solver.evaluation.scores import Row, Summary, summarise
+from wilkins_solver.solver import Solver
+
+if TYPE_CHECKING:
+    from wilkins_solver.evaluation.plots import Plot
 
 MISMATCH_NOISE = 0.02
+MAX_ITEMS_FOR_GAP = 5000  # it walks the whole decision tree
 HEADINGS = ("split", "n", "mean_score", "95% interval", "solved_rate", "mean_queries")
 ERRORS_SHOWN = 3
 
@@ -21,6 +33,10 @@ class Evaluation:
     rows: list[Row]
     against: str
     rules: Rules
+    solution: AnySolution
+    table: Table | None = None  # the one played against, or else the solution's
+    noise: float = 0.0  # the share of its cells that were flipped
+    exact: bool = False  # every answer was that table's
     own_oracle: bool = False  # the answers were the very ones in the solution's table
     mismatched: Summary | None = None  # the same games with MISMATCH_NOISE of that table's cells flipped
 
@@ -55,14 +71,44 @@ class Evaluation:
         rows = [row for row in self.rows if row["split"].lower().startswith("test")]
         return summarise(rows) if rows else None
 
+    @property
+    def errors(self) -> int:
+        """The games in which the solution raised."""
+        return sum(row["error"] is not None for row in self.rows)
+
+    @cached_property
+    def gap(self) -> Gap | None:
+        """The table's ceiling, and where the score went. None without a table, or for a huge one."""
+        table, solution = self.table, self.solution
+        if table is None or len(table.items) > MAX_ITEMS_FOR_GAP:
+            return None
+        solver = solution if isinstance(solution, Solver) else None
+        return find_gap(table, self.rules, self.noise, self.mean_score, solver)
+
+    def plot_tree(self, depth: int = 4) -> "Plot":
+        """A picture of the first `depth` moves of these games."""
+        from wilkins_solver.evaluation.plots import tree_plot
+
+        return tree_plot(self.rows, depth)
+
+    def save_report(self, path: str | Path, progress: Progress | None = None) -> None:
+        """Write one HTML page. Given a table, its noise curves play the solution again at each level."""
+        from wilkins_solver.evaluation.report import report_page
+
+        check_report_name(Path(path))
+        curves = self.table and noise_curves(self.solution, self.table, self.rules, progress)
+        page = report_page(self._repr_html_(), self.rows, curves)
+        with atomic_write(Path(path)) as file:
+            file.write(page.encode(errors="replace"))
+
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `wilkins evaluate --json` prints it."""
-        parts = {"final": self.final, "mismatched": self.mismatched}
+        parts = {"final": self.final, "mismatched": self.mismatched, "gap": self.gap}
         return {
             **asdict(self.overall),
             "against": self.against,
             "own_oracle": self.own_oracle,
-            "errors": sum(row["error"] is not None for row in self.rows),
+            "errors": self.errors,
             "splits": {name: asdict(summary) for name, summary in self.splits.items()},
             **{name: None if part is None else asdict(part) for name, part in parts.items()},
             "rows": self.rows,
@@ -70,7 +116,7 @@ class Evaluation:
 
     def __getitem__(self, name: str) -> Any:
         """The organisers' evaluator returns a dict, so `result["mean_score"]` works too."""
-        return self.to_dict()[name]
+        return getattr(self, name)
 
     def __repr__(self) -> str:
         lines = [HEADINGS, *self._lines()]
@@ -86,8 +132,11 @@ class Evaluation:
             return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
         body = "".join(line("td", cells) for cells in self._lines())
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
-        return f"<table><thead>{line('th', HEADINGS)}</thead><tbody>{body}</tbody></table>{notes}"
+        notes = escape("\n".join(self._notes()))
+        return (
+            f"<table><thead>{line('th', HEADINGS)}</thead><tbody>{body}</tbody></table>"
+            + f'<p style="white-space: pre-wrap">{notes}</p>'
+        )
 
     def _lines(self) -> list[tuple[str, ...]]:
         named = [*self.splits.items(), *([("FINAL", self.final)] if self.final else [])]
@@ -106,15 +155,43 @@ class Evaluation:
     def _notes(self) -> list[str]:
         label = ": the table's own oracle, which never disagrees with it" if self.own_oracle else ""
         notes = [f"Against {self.against}{label}."]
+        if self.exact and not self.own_oracle:
+            notes.append(
+                "If the solution was made from this table, that is its own oracle: add noise to test it."
+            )
         if self.mismatched:
             notes.append(
                 f"Mismatched, with {MISMATCH_NOISE:.0%} of cells flipped, the same solution scores "
                 f"{self.mismatched.mean_score:.4f} and solves {self.mismatched.solved_rate:.1%}."
             )
+        if self.gap:
+            notes += self._gap_notes(self.gap)
         if any(row["weight"] != 1 for row in self.rows):
             notes.append("Games are weighted by the table's priors.")
         errors = Counter(row["error"] for row in self.rows if row["error"])
         if errors:
-            notes.append(f"The solution raised an error in {errors.total()} of {self.n} games:")
+            notes.append(f"The solution raised an error in {self.errors} of {self.n} games:")
             notes += [f"  {count} × {error}" for error, count in errors.most_common(ERRORS_SHOWN)]
         return notes
+
+    def _gap_notes(self, gap: Gap) -> list[str]:
+        assert self.table is not None  # a gap has one
+        blanks = " and unknown cells" if self.table.known_cells < self.table.answers.size else ""
+        causes = [] if self.exact else ["wrong answers"]
+        causes += [] if isinstance(self.solution, Solver) and causes else ["the solution's choices"]
+        causes += [] if self.n == len(self.table.items) else ["the luck of the split"]
+        losses = {
+            "identical rows": gap.identical_rows,
+            f"uneven splits{blanks}": gap.uneven_splits,
+            " and ".join(causes): gap.rest,
+        }
+        return [
+            f"Ceiling for this table{' and noise' if self.noise else ''}: {gap.ceiling:.4f}.",
+            f"Ideal questions with no wrong answers would score {gap.ideal:.4f}. The difference went to:",
+            *(f"  {round(loss, 4) + 0.0:7.4f}  {cause}" for cause, loss in losses.items()),
+        ]
+
+
+def check_report_name(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InvalidInput(f"The report is a web page, so its name must end in .html, unlike {path}.")

@@ -1,33 +1,23 @@
-"""Plays a solution through its games."""
+"""`evaluate`: from a solution and an opponent to a result."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from dataclasses import replace
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import InvalidInput, Overloaded, Unauthorized, Unavailable
-from wilkins_shared.rules import Interactor, Rules
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.rules import Rules
 from wilkins_shared.table import Table
-from wilkins_solver.evaluation.baselines import Cheat, FixedQuestions, GreedySplit, Solution
-from wilkins_solver.evaluation.opponents import Against, Opponent, oracle_opponent, table_opponent
+from wilkins_solver.evaluation.baselines import Cheat, FixedQuestions, GreedySplit, baseline
+from wilkins_solver.evaluation.games import AnySolution, Progress, list_games, play_games
+from wilkins_solver.evaluation.opponents import Against, oracle_opponent, table_opponent
 from wilkins_solver.evaluation.results import MISMATCH_NOISE, Evaluation
-from wilkins_solver.evaluation.scores import Row, summarise
-from wilkins_solver.evaluation.splits import Splits, resolve_splits
+from wilkins_solver.evaluation.scores import summarise
+from wilkins_solver.evaluation.splits import Splits
 from wilkins_solver.solver import Solver
-
-AnySolution = Solution | Cheat | Callable[[Interactor], object]
-Progress = Callable[[int, int], None]
-ERROR_LENGTH = 300
-
-
-class Game(NamedTuple):
-    split: str
-    item: str
-    weight: float
 
 
 def evaluate(
-    solution: AnySolution,
+    solution: AnySolution | str,
     against: Against,
     splits: Splits | None = None,
     *,
@@ -39,11 +29,16 @@ def evaluate(
 ) -> Evaluation:
     """Play one game for each item of each split, and carry on when the solution raises an error.
 
-    `solution` has `solve(interactor)`, or is such a function. `against` is a table, an oracle's URL or
-    client, or an oracle in this process. `splits` is a list of items, one or more CSV files, or a mapping
-    from names to either; by default every item is played once. `noise` and `margin_noise` change a table's
-    answers, once for all games, by draws from `seed`. `rules` default to the oracle's or the Solver's.
+    `solution` has `solve(interactor)`, is such a function, or names a baseline such as "greedy-split".
+    `against` is a table, an oracle's URL or client, or an oracle in this process. `splits` is a list of
+    items, one or more CSV files, or a mapping from names to either; by default every item is played once.
+    `noise` and `margin_noise` change a table's answers, once for all games, by draws from `seed`.
+    `rules` default to the oracle's or the Solver's.
     """
+    if isinstance(solution, str):
+        if not isinstance(against, Table):
+            raise InvalidInput(f"The baseline {solution!r} needs a Table to play from, and against.")
+        solution = baseline(solution, against)
     _check_solution(solution)
     with ExitStack() as cleanup:
         if isinstance(against, str):
@@ -58,57 +53,17 @@ def evaluate(
         rows = play_games(solution, opponent, games, progress)
 
     # Only our own solutions are known to play from a table, and to be unchanged by playing again.
-    table = solution.table if isinstance(solution, Solver | FixedQuestions | GreedySplit) else None
-    if table is None or not opponent.answers_as(table):
-        return Evaluation(rows, opponent.description, opponent.rules)
-    flipped = table_opponent(table, opponent.rules, MISMATCH_NOISE, seed=seed)
-    again = play_games(solution, flipped, [game for game in games if game.item in table.item_pool])
-    return Evaluation(rows, opponent.description, opponent.rules, True, summarise(again) if again else None)
-
-
-def list_games(opponent: Opponent, splits: Splits | None) -> list[Game]:
-    """A split is a sample already, so a table's priors weigh the games only when every item is played."""
-    table = opponent.table
-    priors = table.priors if table is not None and splits is None else None
-    return [
-        Game(name, item, 1.0 if priors is None else float(priors[row] / priors.mean()))
-        for name, items in resolve_splits(splits, opponent.pools.items).items()
-        for row, item in enumerate(items)
-    ]
-
-
-def play_games(
-    solution: AnySolution, opponent: Opponent, games: list[Game], progress: Progress | None = None
-) -> list[Row]:
-    rows = []
-    for game in games:
-        rows.append(_play(solution, opponent, game))
-        if progress:
-            progress(len(rows), len(games))
-    return rows
-
-
-def _play(solution: Any, opponent: Opponent, game: Game) -> Row:
-    interactor, error = opponent.new_game(game.item), None
-    try:
-        if isinstance(solution, Cheat):
-            solution.solve_knowing(game.item, interactor)
-        else:
-            getattr(solution, "solve", solution)(interactor)
-    except (Unavailable, Overloaded, Unauthorized):
-        raise  # the oracle failed, and a score of 0 would blame the solution
-    except (Exception, SystemExit) as raised:
-        error = f"{type(raised).__name__}: {raised}"[:ERROR_LENGTH]
-    return Row(
-        split=game.split,
-        item=game.item,
-        solved=interactor.solved,
-        queries_used=interactor.queries_used,
-        score=interactor.score(),
-        weight=game.weight,
-        error=error,
-        history=list(interactor.history),
-    )
+    own_table = solution.table if isinstance(solution, Solver | FixedQuestions | GreedySplit) else None
+    table = opponent.table or own_table
+    exact = table is not None and opponent.answers_as(table)
+    if table is not None and all(game.weight == 1 for game in games):
+        table = replace(table, priors=None)
+    result = Evaluation(rows, opponent.description, opponent.rules, solution, table, opponent.noise, exact)
+    if own_table is None or not opponent.answers_as(own_table):
+        return result
+    flipped = table_opponent(own_table, opponent.rules, MISMATCH_NOISE, seed=seed)
+    again = play_games(solution, flipped, [game for game in games if game.item in own_table.item_pool])
+    return replace(result, own_oracle=True, mismatched=summarise(again) if again else None)
 
 
 def _check_solution(solution: object) -> None:

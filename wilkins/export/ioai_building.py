@@ -1,0 +1,79 @@
+"""The hand-in with no precomputed answers: it asks its own copy of the model, against the clock."""
+
+import gc
+import math
+import sys
+import threading
+import time
+from collections.abc import Iterable
+
+from wilkins.export.ioai_filling import TimedFill
+from wilkins.export.ioai_noise import SAME_MODEL
+from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.transformers import TransformersEngine
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.rules import Interactor
+from wilkins_shared.table import Table
+from wilkins_solver.evaluation.fitting import distinct_pool
+from wilkins_solver.solver import Solver
+
+PLANNING_SHARE = 0.2  # of the time limit, kept back from the model
+PLANNING_SECONDS = 90  # at most; numba's compiling takes part of it
+CLOSING_SHARE = 0.01
+BAR_WIDTH = 30
+
+
+class BuildingSolution:
+    """Games are greedy until the plan is ready, so the constructor never waits for it past `time_limit`."""
+
+    def __init__(
+        self, model: str, animals_pool: Iterable[str], questions_pool: Iterable[str], time_limit: float
+    ) -> None:
+        if not 0 < time_limit < math.inf:
+            raise InvalidInput(f"The time limit must be a number of seconds above 0, not {time_limit}.")
+        self._started, self._time_limit = time.monotonic(), time_limit
+        items = distinct_pool(animals_pool, "item").names
+        questions = distinct_pool(questions_pool, "question").names
+        self.table = self._build_table(model, items, questions)
+        self.solver = Solver(self.table, *SAME_MODEL, lookahead=False)
+        self._wait_for_plan()
+
+    def solve(self, interactor: Interactor) -> None:
+        self.solver.solve(interactor)
+
+    def _build_table(self, model: str, items: list[str], questions: list[str]) -> Table:
+        self._show("loading the model")
+        engine = TransformersEngine(ModelOptions(model))
+        try:
+            seconds = self._seconds_left() - min(PLANNING_SHARE * self._time_limit, PLANNING_SECONDS)
+            if seconds <= 0:
+                raise InvalidInput(
+                    f"Loading the model left none of the {self._time_limit:g} s for asking it. "
+                    "Run this again if the model had to be downloaded, or give a larger time_limit."
+                )
+            fill = TimedFill(engine, items, questions, lambda known: self._show(f"{known:,} cells"))
+            return fill.table(seconds)
+        finally:
+            engine.close()  # the organisers' copy of the model may need the room
+            gc.collect()
+
+    def _wait_for_plan(self) -> None:
+        planner = threading.Thread(target=self._plan, daemon=True)
+        planner.start()
+        while planner.is_alive() and (seconds := self._seconds_left()) > 0:
+            self._show("planning")
+            planner.join(min(1, seconds))
+        plan = "greedy until the plan is ready" if self.solver.policy is None else "planned"
+        self._show(f"{self.table.known_cells:,} of {self.table.answers.size:,} cells, {plan}", end="\n")
+
+    def _plan(self) -> None:
+        self.solver = self.solver.with_policy(Solver(self.table, *SAME_MODEL).policy)
+
+    def _seconds_left(self) -> float:
+        return self._started + (1 - CLOSING_SHARE) * self._time_limit - time.monotonic()
+
+    def _show(self, news: str, end: str = "") -> None:
+        used = time.monotonic() - self._started
+        bar = "#" * min(BAR_WIDTH, round(BAR_WIDTH * used / self._time_limit))
+        line = f"\r[{bar:.<{BAR_WIDTH}}] {used:.0f} of {self._time_limit:g} s: {news:<20}"
+        print(line, end=end, file=sys.stderr, flush=True)
