@@ -7,6 +7,9 @@ from typing import Any
 import typer
 
 from wilkins.commands.build import build
+from wilkins.commands.demo import demo
+from wilkins.commands.evaluate import evaluate
+from wilkins.commands.ioai import export_ioai, fetch_pools
 from wilkins.commands.serve import serve_oracle, serve_solver
 from wilkins_shared.errors import WilkinsError
 
@@ -22,14 +25,17 @@ def _group(name: str, summary: str, **commands: Any) -> None:
     app.add_typer(group, name=name)
 
 
+app.command()(demo)
+app.command()(evaluate)
 _group("oracle", "The service that answers questions and hosts games.", serve=serve_oracle)
 _group("solver", "The service that finds the hidden item.", serve=serve_solver)
 _group("table", "Build, convert, check and compare tables.", build=build)
+_group("export", "Write a self-contained contest entry.", ioai=export_ioai)
+_group("pools", "Get a contest's pools.", fetch=fetch_pools)
 
 
 def main() -> None:
     logging.basicConfig(format="%(levelname)s: %(message)s")
-    logging.getLogger("stamina").setLevel(logging.ERROR)  # a retry that fails for good is reported anyway
     command = typer.main.get_command(app)
     _read_options_from_environment(command)
     try:

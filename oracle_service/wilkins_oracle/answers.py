@@ -1,4 +1,4 @@
-"""The write-once answer store. No engine gives the same bits for every batch shape, so the first answer stands."""
+"""The write-once answer store. Engines vary with batch shape, so the first answer stands."""
 
 import hashlib
 import secrets

@@ -30,7 +30,7 @@ Batch = dict[Job, list[Cell]]
 
 
 class Batcher:
-    """Calls `compute` from one thread, on at most `batch_size` cells, pooled from requests of one priority."""
+    """Calls `compute` from one thread, on up to `batch_size` cells pooled from requests of one priority."""
 
     def __init__(
         self,

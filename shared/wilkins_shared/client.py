@@ -1,5 +1,6 @@
 """The oracle service, seen from Python."""
 
+import logging
 import os
 import secrets
 from collections.abc import Sequence
@@ -33,6 +34,8 @@ from wilkins_shared.wire import (
     Origin,
     PoolsReply,
 )
+
+logging.getLogger("stamina").setLevel(logging.ERROR)  # a retry that fails for good is raised anyway
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -12,7 +12,7 @@ Core = TypeVar("Core")
 
 
 class Startup(Generic[Core]):
-    """Runs `prepare` in a thread. It calls `report` as it goes, and `publish` when there is a core to serve."""
+    """Runs `prepare` in a thread. It calls `report` as it goes, and `publish` once it has a core to serve."""
 
     def __init__(self, prepare: Callable[["Startup[Core]"], None]) -> None:
         self.resources = ExitStack()  # closed when the service stops

@@ -1,4 +1,4 @@
-"""The service's tables and plans. A game gets the best plan there is now, and can ask for it again by name."""
+"""The service's tables and plans. A game gets the best plan so far, and can ask for it again by name."""
 
 import threading
 from dataclasses import dataclass, replace

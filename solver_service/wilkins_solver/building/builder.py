@@ -35,8 +35,8 @@ def build_table(
 ) -> Table:
     """Ask `oracle` (a URL, an oracle, or a list of them) about `pools`, by default its own.
 
-    With `cells_per_item`, or a `time_limit` in seconds, the cells that matter most are asked first and the rest
-    stay unknown. `out` is saved as the table grows, and a later call on it asks only for what it lacks.
+    With `cells_per_item`, or a `time_limit` in seconds, the cells that matter most are asked first and the
+    rest stay unknown. `out` is saved as the table grows, and a later call asks only for what it lacks.
     """
     for name, value in (("cells per item", cells_per_item), ("time limit", time_limit)):
         if value is not None and not 0 < value < math.inf:

@@ -58,8 +58,8 @@ class Draft:
         theirs, ours = saved.manifest, self._manifest
         if theirs.oracle_id != ours.oracle_id:
             raise InvalidInput(
-                f"{self._path} came from another oracle ({theirs.oracle_id or 'unknown'}, not {ours.oracle_id}). "
-                "Build into a new file."
+                f"{self._path} came from another oracle ({theirs.oracle_id or 'unknown'}, "
+                f"not {ours.oracle_id}). Build into a new file."
             )
         try:
             rows = [self._pools.items.index(item) for item in saved.items]
