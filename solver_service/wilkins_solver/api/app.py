@@ -7,6 +7,7 @@ from prometheus_client import CollectorRegistry
 
 from wilkins_shared.startup import Startup
 from wilkins_shared.web.app import health_routes, service_app
+from wilkins_solver.api.sessions import session_routes
 from wilkins_solver.api.solve import solve_routes
 from wilkins_solver.service import SolverService, start_solver
 from wilkins_solver.settings import SolverSettings
@@ -18,6 +19,7 @@ def solver_app(settings: SolverSettings) -> tuple[FastAPI, Startup[SolverService
     registry = CollectorRegistry()
     startup = Startup(partial(start_solver, settings, registry))
     app = service_app("Wilkins solver", settings.token, MAX_BODY_BYTES)
+    app.include_router(session_routes(startup))
     app.include_router(solve_routes(startup))
     app.include_router(health_routes(startup, registry))
     return app, startup

@@ -1,0 +1,73 @@
+"""Routes that play a game a turn at a time."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import TypeAdapter
+
+from wilkins_shared.startup import Startup
+from wilkins_solver.service import SolverService
+from wilkins_solver.sessions.transcript import Action, Session
+from wilkins_solver.sessions.wire import (
+    AnswerRequest,
+    FactRequest,
+    ItemRequest,
+    MoveRequest,
+    NewSession,
+    SessionState,
+    TurnRequest,
+)
+
+_STATE = TypeAdapter(SessionState)
+_GIVES_STATE: dict[str, Any] = {"response_model": SessionState}
+
+
+def session_routes(startup: Startup[SolverService]) -> APIRouter:
+    router = APIRouter(prefix="/solve/sessions", tags=["sessions"])
+
+    async def act(id: str, turn: int, action: Action) -> Response:
+        return _reply(await run_in_threadpool(startup.core.sessions.act, id, turn, action))
+
+    @router.post("/{id}/answers", **_GIVES_STATE)
+    async def answer(id: str, request: AnswerRequest) -> Response:
+        """Answer the move. Sending a turn again replays its reply."""
+        return await act(id, request.turn, Action("answer", answer=request.answer))
+
+    @router.post("", **_GIVES_STATE)
+    def start_session(request: NewSession | None = None) -> Response:
+        """Start a game in which the caller relays the answers, or makes the moves."""
+        return _reply(startup.core.sessions.start(request or NewSession()))
+
+    @router.get("/{id}", **_GIVES_STATE)
+    def read_session(id: str) -> Response:
+        """The session as it stands."""
+        return _reply(startup.core.sessions.read(id))
+
+    @router.post("/{id}/facts", **_GIVES_STATE)
+    async def volunteer(id: str, request: FactRequest) -> Response:
+        """Answer a question that was not asked, or change an earlier answer. It costs no move."""
+        return await act(id, request.turn, Action("fact", "ask", request.question, request.answer))
+
+    @router.post("/{id}/undo", **_GIVES_STATE)
+    async def undo(id: str, request: TurnRequest) -> Response:
+        """Take back the last answer or fact. The turn number still goes up."""
+        return await act(id, request.turn, Action("undo"))
+
+    @router.post("/{id}/item", **_GIVES_STATE)
+    async def name_item(id: str, request: ItemRequest) -> Response:
+        """Name the true item after the game, so that `wilkins table learn` can use it."""
+        return await act(id, request.turn, Action("item", text=request.item))
+
+    @router.post("/{id}/moves", **_GIVES_STATE)
+    async def move(id: str, request: MoveRequest) -> Response:
+        """Ask or guess, in a session that hides an item."""
+        own = request.move
+        return await act(id, request.turn, Action("move", own.kind, own.text) if own else Action("move"))
+
+    return router
+
+
+def _reply(session: Session) -> Response:
+    """Skips FastAPI's check of the reply, which would cost more than the turn."""
+    return Response(_STATE.dump_json(session.state()), media_type="application/json")

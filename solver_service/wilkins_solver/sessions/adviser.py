@@ -1,0 +1,82 @@
+"""From what has been said, in names, to the next move and the candidates."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wilkins_shared.table import Table
+from wilkins_solver.library import Library
+from wilkins_solver.people.answers import ANSWERS
+from wilkins_solver.people.planner import PeoplePlanner
+from wilkins_solver.planning.belief import belief_after
+from wilkins_solver.planning.problem import Move, Step, entropy_bits
+from wilkins_solver.sessions.transcript import Advice, Said, Setup
+from wilkins_solver.sessions.wire import Candidate, Proposal
+
+CANDIDATES_SHOWN = 5
+CACHED_POSITIONS = 8192  # games share their openings
+GIVE_UP_AT = 0.97  # the chance of "none of these" that ends a person's game
+HEDGES = frozenset(ANSWERS[1:-1])
+
+
+def is_person(setup: Setup, said: tuple[Said, ...]) -> bool:
+    """Only people hedge, whatever the session was started for."""
+    return setup.person or any(reply in HEDGES for _, _, reply in said)
+
+
+def leading(table: Table, chances: NDArray[np.float64], limit: int) -> tuple[Candidate, ...]:
+    order = np.argsort(-chances, kind="stable")[:limit].tolist()
+    return tuple(Candidate(table.items[item], float(chances[item])) for item in order if chances[item] > 0)
+
+
+class Adviser:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self.advise = lru_cache(CACHED_POSITIONS)(self._advise)
+        self.people = lru_cache(2)(PeoplePlanner)
+
+    def table(self, setup: Setup) -> Table:
+        return self._library.solver(setup.strategy).table
+
+    def chances(self, setup: Setup, said: tuple[Said, ...]) -> NDArray[np.float64]:
+        """[item]: its probability."""
+        solver = self._library.solver(setup.strategy)
+        steps = _graded_steps(solver.table, said)
+        if is_person(setup, said):
+            return self.people(solver.table, setup.slip).opinion(steps).chances
+        return belief_after(solver.problem, _plain_steps(steps))
+
+    def _advise(self, setup: Setup, said: tuple[Said, ...], left: float) -> Advice:
+        solver = self._library.solver(setup.strategy)
+        people = self.people(solver.table, setup.slip)
+        steps = _graded_steps(solver.table, said)
+        opinion = people.opinion(steps)
+        if is_person(setup, said):
+            hopeless = opinion.stranger >= GIVE_UP_AT and not setup.hidden
+            chances, move = opinion.chances, None if hopeless else people.next_move(steps, opinion, left)
+        else:
+            steps = _plain_steps(steps)
+            chances = belief_after(solver.problem, steps)
+            move = solver.next_move(steps, solver.problem.spent(steps) + left)
+        return Advice(
+            Proposal(move.kind, solver.text(move)) if move else None,
+            leading(solver.table, chances, CANDIDATES_SHOWN),
+            0.0 if setup.hidden else round(opinion.stranger, 4),
+            round(float(2 ** entropy_bits(chances)), 2) if chances.any() else 0.0,
+        )
+
+
+def _graded_steps(table: Table, said: tuple[Said, ...]) -> list[Step]:
+    """A second answer to a question replaces the first."""
+    outcomes = {}
+    for kind, text, reply in said:
+        if kind == "ask":
+            outcomes[Move(kind, table.question_pool.index(text))] = ANSWERS.index(reply)
+        else:
+            outcomes[Move(kind, table.item_pool.index(text))] = int(reply == "correct")
+    return [Step(move, outcome) for move, outcome in outcomes.items()]
+
+
+def _plain_steps(steps: list[Step]) -> list[Step]:
+    return [Step(move, min(outcome, 1)) for move, outcome in steps]

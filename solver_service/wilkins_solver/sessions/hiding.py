@@ -1,0 +1,43 @@
+"""Who hides the item when the caller makes the moves: the oracle if there is one, or else the table."""
+
+from wilkins_shared.client import OracleClient
+from wilkins_shared.errors import Conflict, OracleFailure, TurnConflict, Unauthorized
+from wilkins_shared.table import UNKNOWN, Table
+from wilkins_shared.wire import GameState
+from wilkins_solver.people.answers import ANSWERS, GRADES
+from wilkins_solver.sessions.transcript import Said
+from wilkins_solver.sessions.wire import AnyReply, Proposal
+
+
+def table_reply(table: Table, secret: str, move: Proposal) -> AnyReply:
+    if move.kind == "guess":
+        return "correct" if move.text == secret else "wrong"
+    cell = table.item_pool.index(secret), table.question_pool.index(move.text)
+    chance = 0.5 if table.answers[cell] == UNKNOWN else float(table.answers[cell])
+    if table.probabilities is not None and table.probabilities[cell] >= 0:
+        chance = float(table.probabilities[cell])
+    return ANSWERS[int(abs(GRADES - chance).argmin())]
+
+
+class OracleHider:
+    def __init__(self, oracle: OracleClient) -> None:
+        self._oracle = oracle
+
+    def hide(self, budget: int | None) -> GameState:
+        try:
+            return self._oracle.new_game(None, budget)
+        except Unauthorized as error:  # the caller's own token is fine
+            raise OracleFailure(f"The oracle at {self._oracle.url} refused the solver's token.") from error
+
+    def play(self, game_id: str, turn: int, move: Proposal) -> Said:
+        """The move that the oracle has for `turn`: another, if a race or a crash put one there first."""
+        try:
+            return move.kind, move.text, self._oracle.move(game_id, turn, move.kind, move.text).answer
+        except TurnConflict:
+            history = self._oracle.game(game_id).history
+            if len(history) < turn:
+                raise Conflict("The oracle has lost turns of this game.") from None
+            return history[turn - 1].kind, history[turn - 1].text, history[turn - 1].reply
+
+    def reveal(self, game_id: str) -> str | None:
+        return self._oracle.game(game_id).item
