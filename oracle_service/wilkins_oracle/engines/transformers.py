@@ -1,0 +1,46 @@
+"""The engine for a CPU, a T4, and wherever vLLM is absent."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.chat import Chat, check_at_start_up
+from wilkins_oracle.engines.decoder import is_llama_shaped
+from wilkins_oracle.engines.devices import cells_per_call, load_model
+from wilkins_oracle.engines.reference import PlainGenerator
+from wilkins_oracle.engines.tree_generator import TreeGenerator
+from wilkins_shared.cells import Cell, Verdict
+
+PLAIN_BATCH_SIZE = 16
+
+
+class TransformersEngine:
+    """Gives `generate`'s answers, but computes what prompts share only once."""
+
+    def __init__(self, options: ModelOptions) -> None:
+        self._chat = Chat(options)
+        model, dtype = load_model(self._chat.checkpoint, options)
+        self.identity = self._chat.identity("transformers", dtype)
+        self.batch_size = PLAIN_BATCH_SIZE
+        self.generator = self._best_generator(model)
+        check_at_start_up(self)
+
+    def _best_generator(self, model: Any) -> TreeGenerator | PlainGenerator:
+        chat = self._chat
+        if not is_llama_shaped(model.config, chat.context) or chat.checkpoint.generate_only_settings:
+            logging.getLogger(__name__).warning(
+                "%s needs plain generate, which is slow.", chat.checkpoint.name
+            )
+            return PlainGenerator(model, chat, self.batch_size)
+        self.batch_size = cells_per_call(chat.checkpoint.config, model.device)
+        return TreeGenerator(model, chat)
+
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        return [self._chat.verdict(reply) for reply in self.generator.replies(cells)]
+
+    def close(self) -> None:
+        vars(self).pop("generator", None)
+        torch.cuda.empty_cache()

@@ -1,0 +1,50 @@
+"""What the model is asked, and how its reply is read. Both follow the contest's own oracle."""
+
+import re
+from string import Formatter
+
+from wilkins_shared.cells import Cell
+from wilkins_shared.errors import InvalidInput
+
+CONTEST_TEMPLATE = (
+    "You are answering a question about one specific animal.\n"
+    "The animal is: {item}.\n"
+    "Answer with a single word, yes or no.\n"
+    "Question: {question}"
+)
+TEMPLATE_FIELDS = ("item", "question")
+MAX_REPLY_TOKENS = 5
+
+
+def checked_template(template: str | None) -> str:
+    """The contest's template, or a user's own without the marks that an editor leaves on a file."""
+    if template is None:
+        return CONTEST_TEMPLATE
+    template = template.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+    advice = "It takes {item} and {question}; write {{ and }} for a brace."
+    try:
+        fields = [field[1:] for field in Formatter().parse(template) if field[1] is not None]
+    except ValueError as error:
+        raise InvalidInput(f"The prompt template cannot be read: {error}. {advice}") from error
+    for name, spec, conversion in fields:
+        if name not in TEMPLATE_FIELDS or spec or conversion:
+            written = f"{name}{f'!{conversion}' if conversion else ''}{f':{spec}' if spec else ''}"
+            raise InvalidInput(f"The prompt template has the unknown field {{{written}}}. {advice}")
+    for name in TEMPLATE_FIELDS:
+        if all(field[0] != name for field in fields):
+            raise InvalidInput(f"The prompt template lacks {{{name}}}. {advice}")
+    return template
+
+
+def user_message(template: str, cell: Cell) -> str:
+    item, question = cell
+    return template.format(item=item.strip().lower(), question=question.strip().lower())
+
+
+def parse_reply(reply: str) -> bool | None:
+    """Whether yes or no comes first among the reply's letters; None if it holds neither.
+
+    So "Not sure" is no and "Its eyes" is yes. More text never changes a result other than None.
+    """
+    word = re.search("yes|no", re.sub("[^a-z]", "", reply.lower()))
+    return None if word is None else word[0] == "yes"
