@@ -1,10 +1,14 @@
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
 from tests.evaluation.tables import random_table
 from tests.support.services import wilkins, write_pools
 from wilkins import Solver, evaluate
+from wilkins.commands.evaluate import evaluate as command
+from wilkins_shared.errors import InvalidInput
 
 TABLE = random_table(40, 20)
 SOLUTION = """
@@ -104,20 +108,27 @@ def test_it_plays_against_a_local_model(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("options", "message"),
     [
-        ("missing.csv", "missing.csv"),
-        ("stray.csv", "In the split 'stray': 'dodo' is not in the item pool"),
-        ("--solution best", "No solution is called 'best'"),
-        ("--solution gone.py:X", "There is no file gone.py"),
-        ("--solution broken.py:X", "SyntaxError"),
-        ("--solution mine/random.py:Other", "does not define Other"),
-        ("--solution mine/random.py", "failed at line 22: KeyError: 'no weights'"),
-        ("--noise 0.5", "under 0.5"),
-        ("--budget 0", "budget"),
+        ({"splits": [Path("missing.csv")]}, "missing.csv"),
+        ({"splits": [Path("stray.csv")]}, "In the split 'stray': 'dodo' is not in the item pool"),
+        ({"solution": "best"}, "No solution is called 'best'"),
+        ({"solution": "gone.py:X"}, "There is no file gone.py"),
+        ({"solution": "broken.py:X"}, "SyntaxError"),
+        ({"solution": "mine/random.py:Other"}, "does not define Other"),
+        ({"solution": "mine/random.py"}, "failed at line 22: KeyError: 'no weights'"),
+        ({"noise": 0.5}, "under 0.5"),
+        ({"budget": 0}, "budget"),
+        ({"page": Path("table.csv")}, "must end in .html"),
     ],
 )
-def test_a_mistake_exits_2_with_one_message(run, arguments, message):
-    done = run(f"--table table.csv {arguments}")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert message in done.stderr and "Traceback" not in done.stderr
+def test_a_mistake_is_named(run, tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    with pytest.raises(InvalidInput, match=message):
+        command(table=Path("table.csv"), **options)
+
+
+def test_a_mistake_exits_2_with_one_line(run):
+    done = run("--table table.csv --solution broken.py:X")
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,12 +9,14 @@ from tests.evaluation.tables import random_table
 from tests.ioai.clean_room import play_in_clean_room, table_job
 from tests.support.services import wilkins
 from wilkins import Solver, Table, evaluate
+from wilkins.commands.ioai import export_ioai
 from wilkins.export.ioai import planned_source
 from wilkins.export.ioai_noise import SAME_MODEL, contest_noise
+from wilkins_shared.errors import InvalidInput
 from wilkins_shared.table import Manifest
 from wilkins_solver.evaluation.opponents import mismatched
 
-TABLE = random_table(60, 30)
+TABLE = random_table(40, 30)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +48,7 @@ def test_margins_grades_priors_and_unknown_cells_all_reach_the_file():
     random = np.random.default_rng(1)
     margins = np.where(random.random((40, 30)) < 0.1, np.nan, random.uniform(-4, 4, (40, 30)))
     table = replace(
-        Table.from_margins(TABLE.items[:40], TABLE.questions, margins),
+        Table.from_margins(TABLE.items, TABLE.questions, margins),
         probabilities=np.where(random.random((40, 30)) < 0.9, np.nan, random.random((40, 30))),
         priors=random.uniform(1, 5, 40),
     )
@@ -71,7 +74,7 @@ def test_a_new_animal_is_named_and_the_others_are_still_found(source):
     assert all(row["solved"] for row in result.rows[:-1])
 
 
-@pytest.mark.parametrize(("items", "questions"), [(58, 30), (60, 24), (8, 30)])
+@pytest.mark.parametrize(("items", "questions"), [(39, 30), (40, 24), (8, 30)])
 def test_smaller_pools_get_no_move_outside_them(source, items, questions):
     smaller = TABLE.select(TABLE.items[-items:], TABLE.questions[-questions:])
     result = evaluate(build(source, smaller.items, smaller.questions), smaller)
@@ -82,6 +85,24 @@ def test_smaller_pools_get_no_move_outside_them(source, items, questions):
 def test_pools_of_another_game_are_refused_by_name(source):
     with pytest.raises(ValueError, match="none of the pool's items"):
         build(source, ["oak"], TABLE.questions)
+
+
+def test_pasting_the_file_leaves_the_names_of_the_tasks_notebook_alone(source):
+    theirs = dict.fromkeys(["Interactor", "evaluate", "load_pools", "animals_pool", "questions_pool"])
+    cell = {"__name__": "__main__", **theirs}
+    exec(source, cell)
+    assert {name: cell[name] for name in theirs} == theirs
+
+
+def test_margins_are_rounded_only_if_the_file_would_be_too_large(monkeypatch):
+    margins = np.random.default_rng(2).uniform(-1, 1, TABLE.shape)
+    solver = Solver(Table.from_margins(TABLE.items, TABLE.questions, margins), 0, 0.2)
+    exact = planned_source(solver)
+    monkeypatch.setattr("wilkins.export.ioai.SIZE_AIM", len(exact))
+    rounded = planned_source(solver)
+    assert len(rounded) < len(exact) - 3000
+    likelihood = build(rounded, TABLE.items, TABLE.questions).problem.likelihood
+    np.testing.assert_allclose(likelihood, solver.problem.likelihood, atol=1e-3)
 
 
 def test_names_stay_text():
@@ -99,19 +120,20 @@ def test_only_the_contests_own_model_is_trusted_beyond_the_safe_default():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("options", "message"),
     [
-        ([], "Give either --table"),
-        (["--table", "t.csv", "--model", "m"], "Give either --table"),
-        (["--table", "missing.csv"], "missing.csv"),
-        (["--table", "t.csv", "--noise", "0.7"], "under 0.5"),
-        (["--table", "t.csv", "--out", "t.csv"], "must end in .py"),
-        (["--model", "m", "--noise", "0.1"], "describe a --table"),
-        (["--model", "m", "--time-limit", "nan"], "time limit"),
+        ({}, "Give either --table"),
+        ({"table": Path("t.csv"), "model": "m"}, "Give either --table"),
+        ({"table": Path("missing.csv")}, "missing.csv"),
+        ({"table": Path("t.csv"), "noise": 0.7}, "under 0.5"),
+        ({"table": Path("t.csv"), "out": Path("t.csv")}, "must end in .py"),
+        ({"model": "m", "noise": 0.1}, "describe a --table"),
+        ({"model": "m", "time_limit": float("nan")}, "time limit"),
     ],
 )
-def test_a_mistake_exits_2_and_writes_nothing(tmp_path, arguments, message):
-    TABLE.save(tmp_path / "t.csv")
-    done = wilkins("export", "ioai", *arguments, cwd=tmp_path)
-    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+def test_a_mistake_is_named_and_writes_nothing(tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    TABLE.save("t.csv")
+    with pytest.raises(InvalidInput, match=message):
+        export_ioai(**options)
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]

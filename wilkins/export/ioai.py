@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import tokenize
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,7 @@ def planned_source(solver: Solver) -> str:
     )
     for precision in (np.float32, np.float16):
         main = PLANNED_MAIN + embed("TABLE_AND_PLAN", _pack(solver, precision))
-        source = bundle(docstring=docstring, main=main, needs=["numpy"])
+        source = _hand_in(docstring, main, ["numpy"])
         if len(source.encode()) < SIZE_AIM:
             break
     return source
@@ -77,7 +78,18 @@ def building_source(model: str, time_limit: float) -> str:
     if not 0 < time_limit < math.inf:
         raise InvalidInput(f"The time limit must be a number of seconds above 0, not {time_limit}.")
     main = BUILDING_MAIN.format(model=model, time_limit=float(time_limit))
-    return bundle(docstring=BUILDING_DOCSTRING, main=main, needs=["numpy", "numba", "torch", "transformers"])
+    return _hand_in(BUILDING_DOCSTRING, main, ["numpy", "numba", "torch", "transformers"])
+
+
+def _hand_in(docstring: str, main: str, needs: list[str]) -> str:
+    """Pasted into the task's notebook, our protocol's name would hide the organisers' `Interactor` class."""
+    source = bundle(docstring=docstring, main=main, needs=needs)
+    lines = source.split("\n")
+    for token in reversed(list(tokenize.generate_tokens(io.StringIO(source).readline))):
+        if token.type == tokenize.NAME and token.string == "Interactor":
+            row, column = token.start
+            lines[row - 1] = f"{lines[row - 1][:column]}Any{lines[row - 1][column:]}"
+    return "\n".join(lines)
 
 
 def _pack(solver: Solver, precision: type) -> bytes:

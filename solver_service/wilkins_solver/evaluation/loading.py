@@ -1,6 +1,5 @@
 """Loads a user's solution from `FILE.py:Name`."""
 
-import inspect
 import sys
 import traceback
 from collections.abc import Iterator
@@ -29,8 +28,8 @@ def load_solution(reference: str, pools: Pools) -> Any:
         module = _import_file(path)
     if not hasattr(module, name):
         raise InvalidInput(f"{path} does not define {name}.")
-    found = getattr(module, name)
-    if not inspect.isclass(found):
+    found: Any = getattr(module, name)
+    if not isinstance(found, type):
         return found
     with _blaming(path, f"{name}(animals_pool, questions_pool) failed"):
         return found(list(map(name_key, pools.items.names)), list(map(name_key, pools.questions.names)))

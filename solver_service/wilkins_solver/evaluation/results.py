@@ -96,7 +96,7 @@ class Evaluation:
         from wilkins_solver.evaluation.report import report_page
 
         check_report_name(Path(path))
-        curves = self.table and noise_curves(self.solution, self.table, self.rules, progress)
+        curves = noise_curves(self.solution, self.table, self.rules, progress) if self.table else None
         page = report_page(self._repr_html_(), self.rows, curves)
         with atomic_write(Path(path)) as file:
             file.write(page.encode(errors="replace"))
