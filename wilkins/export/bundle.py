@@ -41,8 +41,8 @@ def bundle(
     for module in roots:
         for statement in module.statements:
             linker.keep(module, statement)
-    modules = linker.in_order(roots)
-    linker.refuse_collisions(modules)
+    linker.refuse_collisions(linker.in_order(roots))
+    modules = linker.in_order(roots)  # less any that held only a shared constant
     for outside, user in linker.outside.items():
         if needs is not None and outside.package not in {*needs, *sys.stdlib_module_names}:
             raise BundleError(f"{user} imports {outside.package}, which the exported file may not need.")
@@ -56,11 +56,19 @@ def bundle(
     return "\n\n\n".join([head, *(_section(module, linker.kept) for module in modules)]) + "\n"
 
 
-def embed(name: str, data: bytes) -> str:
-    """Code for `bundle`'s `main` that binds `name` to `data`. Nothing in the data can become code."""
-    packed = base64.b64encode(lzma.compress(data)).decode()
+def embed(name: str, data: bytes, *, compressed: bool = False, comment: str = "") -> str:
+    """Code for `bundle`'s `main` that binds `name` to `data`. Nothing in the data can become code.
+
+    With `compressed`, the data is an xz stream already, and `name` gets what that holds.
+    """
+    packed = base64.b64encode(data if compressed else lzma.compress(data)).decode()
     rows = "\n".join(packed[start : start + WIDTH] for start in range(0, len(packed), WIDTH))
-    return f'import base64\nimport lzma\n\n{name} = lzma.decompress(base64.b64decode("""\n{rows}\n"""))\n'
+    literal = f'{name} = lzma.decompress(base64.b64decode("""\n{rows}\n"""))'
+    return "\n".join(["import base64", "import lzma", "", *_commented(comment), literal, ""])
+
+
+def _commented(text: str) -> list[str]:
+    return [f"# {line}".rstrip() for line in text.splitlines()]
 
 
 class _Linker:
@@ -179,5 +187,4 @@ def _import_blocks(imports: Iterable[Import]) -> Iterator[str]:
 def _section(module: Module, kept: set[Statement]) -> str:
     body = "\n".join(each.text for each in module.statements if each in kept).strip("\n")
     title = f"# ---- {module.name} ".ljust(WIDTH, "-")
-    banner = [title, *(f"# {line}".rstrip() for line in module.docstring.splitlines())]
-    return "\n".join([*banner, "", body]) if body else ""
+    return "\n".join([title, *_commented(module.docstring), "", body])
