@@ -1,9 +1,11 @@
 import os
 import re
+import secrets
 
 import pytest
 
-from tests.support.services import Services
+from tests.support.postgres import postgres_server
+from tests.support.services import Script, Services
 
 
 @pytest.fixture
@@ -16,6 +18,35 @@ def services(tmp_path):
 def module_services(tmp_path_factory):
     with Services(tmp_path_factory.mktemp("services")) as started:
         yield started
+
+
+@pytest.fixture
+def script(tmp_path):
+    return Script(tmp_path / "script.json")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """An empty database."""
+    import psycopg
+
+    name = f"test_{secrets.token_hex(4)}"
+    with psycopg.connect(f"{postgres}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{postgres}/{name}"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres_url")
+    return f"sqlite:///{tmp_path}/test.db"
 
 
 @pytest.hookimpl(wrapper=True)

@@ -51,24 +51,17 @@ class AnswerStore:
     def settle(self, verdicts: dict[Cell, Verdict]) -> dict[Cell, Verdict]:
         """Store each answer unless one is there already, and return those that stand."""
         now = time.time_ns()
-        rows = [
-            {
-                "cell": self._key(cell),
-                "yes": verdict.yes,
-                "margin": verdict.margin,
-                "parsed": verdict.parsed,
-                "cached_at": None if self._in_pools(cell) else now + position,
-            }
+        rows = sorted(  # so that replicas take their locks in one order
+            (self._key(cell), *verdict, None if self._in_pools(cell) else now + position)
             for position, (cell, verdict) in enumerate(verdicts.items())
-        ]
-        rows.sort(key=lambda row: row["cell"])  # type: ignore[arg-type,return-value]  # replicas lock in one order
+        )
         with self._database.transaction() as connection:
-            connection.execute(self._database.insert_if_absent(_answers), rows)
-            standing = self._look_up(connection, list(verdicts))
-            self._cached_since_trim += sum(row["cached_at"] is not None for row in rows)
+            if self._database.insert_absent(connection, _answers, rows) < len(rows):
+                verdicts = verdicts | self._look_up(connection, list(verdicts))
+            self._cached_since_trim += sum(cached_at is not None for *_, cached_at in rows)
             if self._cached_since_trim > self._cache_cells // 100:
                 self._trim_cache(connection)
-        return verdicts | standing  # another replica may have trimmed a row just now
+        return verdicts
 
     def _look_up(self, connection: sa.Connection, cells: Sequence[Cell]) -> dict[Cell, Verdict]:
         found = {}

@@ -1,13 +1,13 @@
 """One way into SQLite and PostgreSQL: set-up, format versions and errors that name their cause."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 import stamina
-from sqlalchemy.dialects import postgresql, sqlite
 
 from wilkins_shared.errors import InvalidInput, StorageFailure, needs_extra
 
@@ -71,14 +71,19 @@ class Database:
         with self.transaction() as connection:
             return self._settle(connection, name, value)
 
-    def insert_if_absent(self, table: sa.Table) -> sa.Insert:
-        return (sqlite.insert if self._is_sqlite else postgresql.insert)(table).on_conflict_do_nothing()
+    def insert_absent(
+        self, connection: sa.Connection, table: sa.Table, rows: Sequence[tuple[Any, ...]]
+    ) -> int:
+        """Insert the rows whose keys are new, and count them. Plain SQL, since a build inserts millions."""
+        slots = ", ".join(["?" if self._is_sqlite else "%s"] * len(table.columns))
+        statement = f"INSERT INTO {table.name} VALUES ({slots}) ON CONFLICT DO NOTHING"
+        return connection.exec_driver_sql(statement, list(rows)).rowcount
 
     def close(self) -> None:
         self._engine.dispose()
 
     def _settle(self, connection: sa.Connection, name: str, value: str) -> str:
-        connection.execute(self.insert_if_absent(_facts), {"name": name, "value": value})
+        self.insert_absent(connection, _facts, [(name, value)])
         return connection.execute(sa.select(_facts.c.value).where(_facts.c.name == name)).scalar_one()
 
 

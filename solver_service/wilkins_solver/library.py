@@ -39,8 +39,7 @@ class Library:
         self._loaded: dict[Strategy, Solver] = {}
         self._planned: dict[Strategy, Strategy] = {}
         self._lock = threading.RLock()
-        if not self._path(table.digest).exists():
-            table.save(self._path(table.digest))
+        table.save(self._path(table.digest))  # for the planner's process, and for games that outlive it
 
     def best(self, origin: HasOrigin | None = None) -> Strategy:
         """For a new game against `origin`: greedy at once, and the compiled plan as soon as it is ready."""

@@ -142,3 +142,15 @@ def write_pools(folder, items, questions):
         "".join(f"is it question {number}?\n" for number in range(questions))
     )
     return folder
+
+
+class Script:
+    """The stub's faults, which a test can change while the oracle runs."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def set(self, **faults):
+        draft = self.path.with_suffix(".draft")
+        draft.write_text(json.dumps(faults))
+        draft.replace(self.path)

@@ -1,5 +1,6 @@
 """Runs a service until it is told to stop, or until its start-up fails."""
 
+import gc
 import signal
 import socket
 from typing import Any
@@ -18,6 +19,7 @@ KEEP_ALIVE_SECONDS = 75  # longer than clients keep an idle connection, so that 
 def serve(app: FastAPI, startup: Startup[Any], host: str, port: int) -> None:
     """On SIGTERM or Ctrl-C, finishes the requests in hand and returns."""
     log_as_json()
+    gc.set_threshold(50_000)  # a bulk request makes many small objects, and no cycles
     config = uvicorn.Config(
         app,
         log_config=None,
