@@ -1,18 +1,22 @@
 import ast
+import threading
+import time
 
 import numpy as np
 import pytest
 
 from tests.evaluation.tables import random_table
 from tests.ioai.clean_room import play_in_clean_room
-from tests.support.services import wilkins
+from tests.support.services import wait_until, wilkins
 from wilkins import Solver, evaluate
 from wilkins.export.ioai import building_source
 from wilkins.export.ioai_filling import TimedFill
 from wilkins_oracle.engines.recorded import RecordedEngine
+from wilkins_solver.planning.policy import Policy
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TRUTH = random_table(200, 100, yes=0.4)
+SMALL = random_table(10, 12)
 
 
 class SlowModel:
@@ -52,6 +56,44 @@ def test_with_time_to_spare_the_table_is_whole_and_the_rest_is_not_waited_out():
     model = SlowModel(lambda asked: 0.001)
     assert np.array_equal(model.fill(100).answers, TRUTH.answers)
     assert model.now == pytest.approx(20)
+
+
+@pytest.fixture
+def construct(monkeypatch):
+    """The constructor, with a table for a model and a planner that waits to be let go."""
+    from wilkins.export.ioai_building import BuildingSolution
+
+    def slow_plan(problem):
+        let_go.wait(60)
+        return Policy(np.array([True]), np.array([3]), np.array([[-1, -1]]))
+
+    def build(time_limit, loading=0):
+        def load(options):
+            time.sleep(loading)
+            return RecordedEngine(SMALL)
+
+        monkeypatch.setattr("wilkins.export.ioai_building.TransformersEngine", load)
+        return BuildingSolution("model", set(SMALL.items), SMALL.questions, time_limit), let_go
+
+    let_go = threading.Event()
+    monkeypatch.setattr("wilkins_solver.planning.compiler.compile_policy", slow_plan)
+    yield build
+    let_go.set()
+
+
+def test_a_late_plan_does_not_hold_up_the_constructor_and_is_used_once_ready(construct, capsys):
+    solution, let_go = construct(time_limit=2)
+    assert "greedy until the plan is ready" in capsys.readouterr().err
+    assert evaluate(solution, SMALL).solved_rate == 1
+    let_go.set()
+    wait_until(lambda: solution.solver.policy is not None)
+    assert evaluate(solution, SMALL).rows[0]["history"][0] == ("guess", "item 3", "wrong")
+
+
+def test_a_slow_download_is_reported_and_still_leaves_a_table(construct):
+    with pytest.warns(UserWarning, match="used up the time limit"):
+        solution, _ = construct(time_limit=0.5, loading=0.6)
+    assert solution.table.known_cells > 0
 
 
 def test_the_models_name_stays_text():

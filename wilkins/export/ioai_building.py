@@ -5,6 +5,7 @@ import math
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterable
 
 from wilkins.export.ioai_filling import TimedFill
@@ -17,8 +18,9 @@ from wilkins_shared.table import Table
 from wilkins_solver.evaluation.fitting import distinct_pool
 from wilkins_solver.solver import Solver
 
-PLANNING_SHARE = 0.2  # of the time limit, kept back from the model
+PLANNING_SHARE = 0.2  # of the time left once the model is loaded
 PLANNING_SECONDS = 90  # at most; numba's compiling takes part of it
+OVERTIME_SHARE = 0.2  # of the time limit, if loading took all of it: an empty table scores nothing
 CLOSING_SHARE = 0.01
 BAR_WIDTH = 30
 
@@ -45,17 +47,20 @@ class BuildingSolution:
         self._show("loading the model")
         engine = TransformersEngine(ModelOptions(model))
         try:
-            seconds = self._seconds_left() - min(PLANNING_SHARE * self._time_limit, PLANNING_SECONDS)
-            if seconds <= 0:
-                raise InvalidInput(
-                    f"Loading the model left none of the {self._time_limit:g} s for asking it. "
-                    "Run this again if the model had to be downloaded, or give a larger time_limit."
-                )
             fill = TimedFill(engine, items, questions, lambda known: self._show(f"{known:,} cells"))
-            return fill.table(seconds)
+            return fill.table(self._seconds_for_asking())
         finally:
             engine.close()  # the organisers' copy of the model may need the room
             gc.collect()
+
+    def _seconds_for_asking(self) -> float:
+        if (left := self._seconds_left()) > 0:
+            return left - min(PLANNING_SHARE * left, PLANNING_SECONDS)
+        overtime = OVERTIME_SHARE * self._time_limit
+        warnings.warn(
+            f"Loading the model used up the time limit, so it is asked for {overtime:g} s more.", stacklevel=2
+        )
+        return overtime
 
     def _wait_for_plan(self) -> None:
         planner = threading.Thread(target=self._plan, daemon=True)

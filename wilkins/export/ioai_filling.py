@@ -47,7 +47,6 @@ class TimedFill:
             self._known + PROMISED_SHARE * self._speed() * (deadline - self._clock()), deadline
         ):
             pass
-        self._ask([np.nonzero(self._answers == UNKNOWN)], deadline)
         return Table(self._items, self._questions, self._answers, self._margins)
 
     def _spend(self, budget: float, deadline: float) -> bool:
