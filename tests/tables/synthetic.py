@@ -1,11 +1,14 @@
 """Synthetic tables shaped like a model's answers about animals, and a build that reads from one."""
 
+from itertools import islice
+
 import numpy as np
 
+from wilkins_shared.table import Table
 from wilkins_solver.building.budgeted import budgeted_rounds
 
 
-def synthetic_margins(items, questions, seed):
+def synthetic_table(items, questions, seed):
     """Correlated, mostly-no columns: items are families and genera in a space of traits, questions cut it."""
     random = np.random.default_rng(seed)
     traits = 24
@@ -17,24 +20,27 @@ def synthetic_margins(items, questions, seed):
     scores = scores / scores.std(axis=0) + 0.35 * random.normal(size=scores.shape)
     rates = np.clip(random.beta(0.6, 4, questions), 0.003, 0.95)
     cuts = [np.quantile(column, 1 - rate) for column, rate in zip(scores.T, rates, strict=True)]
-    return (5 * (scores - cuts)).astype(np.float32)
+    return named_table(margins=5 * (scores - cuts))
 
 
-def blank_like(truth):
-    return np.full(truth.shape, -1, np.int8), np.full(truth.shape, np.nan, np.float32)
+def named_table(answers=None, **arrays):
+    """A table with numbered names, from answers or from margins."""
+    rows, columns = np.shape(arrays["margins"] if answers is None else answers)
+    names = [f"item {row}" for row in range(rows)], [f"question {column}?" for column in range(columns)]
+    return Table.from_margins(*names, **arrays) if answers is None else Table(*names, answers, **arrays)
 
 
 def build_from(truth, cell_budget, start=None, priors=None, stop_after=None):
-    """Run a budgeted build against the table `truth`. Returns answers, margins and the size of each round."""
-    answers, margins = start or blank_like(truth)
+    """Run a budgeted build with `truth` as the oracle. Returns the table and the size of each round."""
+    answers, margins = np.full(truth.shape, -1, np.int8), np.full(truth.shape, np.nan, np.float32)
+    if start is not None:
+        answers[:], margins[:] = start.answers, start.margins
     sizes = []
-    for rows, columns in budgeted_rounds(answers, margins, cell_budget, priors):
+    for rows, columns in islice(budgeted_rounds(answers, margins, cell_budget, priors), stop_after):
         assert len(rows) and (np.diff(rows * truth.shape[1] + columns) > 0).all()
         assert (answers[rows, columns] == -1).all()
         answers[rows, columns] = truth.answers[rows, columns]
         if truth.margins is not None:
             margins[rows, columns] = truth.margins[rows, columns]
         sizes.append(len(rows))
-        if len(sizes) == stop_after:
-            break
-    return answers, margins, sizes
+    return Table(truth.items, truth.questions, answers, margins, priors=priors), sizes

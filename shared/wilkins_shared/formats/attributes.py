@@ -15,6 +15,7 @@ Question = tuple[str, NDArray[np.float64]]  # its text, and each item's chance o
 MAX_CATEGORIES = 200
 MAX_THRESHOLDS = 63
 FEW_VALUES = 12
+_NOTE_HEADINGS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
 _LABEL_NOUNS = {"class", "type", "category", "group", "kind", "code", "family"}  # their numbers have no order
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,11 @@ def category_questions(column: Column) -> Iterator[Question]:
     real = np.array([not is_gap(key) for key in keys])
     counts = np.bincount(category) * real
     wordy = np.median([len(key.split()) for key in keys[real]]) > 4
-    if wordy or real.sum() > max(2 * FEW_VALUES, 0.8 * counts.sum()):
+    if (
+        wordy
+        or plain_spelling(column.heading) in _NOTE_HEADINGS
+        or real.sum() > max(2 * FEW_VALUES, 0.8 * counts.sum())
+    ):
         log.warning("%s: left out %r, which holds free text.", column.sheet.path, column.heading)
         return
     if real.sum() > MAX_CATEGORIES:

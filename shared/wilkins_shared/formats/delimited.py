@@ -55,12 +55,13 @@ def _encoding(data: bytes, path: Path) -> str:
     return best.encoding
 
 
-def delimited_rows(data: bytes, path: Path) -> tuple[Iterator[Row], str]:
-    """The rows of a text file, and the separator that was found between its cells."""
+def delimited_rows(data: bytes, path: Path, separator: str | None = None) -> tuple[Iterator[Row], str]:
+    """The rows of a text file, and the separator between its cells."""
     text = open_text(data, path)
     top = list(islice(text, TOP_ROWS))
     declared = re.fullmatch(r'"?sep=(.)"?\s*', top[0], re.IGNORECASE) if top else None
-    separator = declared[1] if declared else max(SEPARATORS, key=lambda mark: _regularity(top, mark))
+    if separator is None:
+        separator = declared[1] if declared else max(SEPARATORS, key=lambda mark: _regularity(top, mark))
     spare = sum(line.count(separator) for line in top)  # those of titles and the header part no cells
     if data.count(separator.encode()) - spare > MAX_CELLS:
         raise TooLarge(f"{path} is over the limit of {MAX_CELLS:,} cells.")

@@ -13,14 +13,16 @@ _ZIP_START, _XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAMPLED_CELLS = 200
 
 
-def filled_rows(path: Path, limit: int = MAX_TEXT_BYTES) -> tuple[Iterator[Row], str | None]:
+def filled_rows(
+    path: Path, limit: int = MAX_TEXT_BYTES, separator: str | None = None
+) -> tuple[Iterator[Row], str | None]:
     """A file's rows that are not empty, and its separator, which is None for a workbook."""
     data = read_bytes(path, limit)
     if data.startswith(_XLS_START):
         raise InvalidInput(f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
     if data.startswith(_ZIP_START):
         return _filled(iter(workbook_rows(data, path)), path), None
-    rows, separator = delimited_rows(data, path)
+    rows, separator = delimited_rows(data, path, separator)
     return _filled(rows, path), separator
 
 

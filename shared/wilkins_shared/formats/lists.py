@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.formats.delimited import TOP_ROWS, open_text, read_bytes
+from wilkins_shared.formats.delimited import SEPARATORS, TOP_ROWS, Row, open_text, read_bytes
 from wilkins_shared.formats.layout import filled_rows, place
 from wilkins_shared.formats.spellings import plain_spelling, unescape_name
 
 MAX_LIST_BYTES = 50_000_000
+_NO_SEPARATOR = "\x1f"
 _SPLIT_HEADINGS = ("animal", "item", "animals", "items")
 
 
@@ -20,37 +21,28 @@ def read_names(path: Path) -> list[str]:
 def read_split(path: str | Path) -> list[str]:
     """The names in the `animal` or `item` column of a CSV, TSV or .xlsx file, repeats included."""
     path = Path(path)
-    found, separator = filled_rows(path, MAX_LIST_BYTES)
-    rows = [(number, cells) for number, cells in found if not cells[0].startswith("# ")]
-    start, column = _find_split_heading([cells for _, cells in rows[:TOP_ROWS]], path)
-    lone = separator is not None and len(rows[start][1]) == 1
-    if lone:  # with one column there is no separator, and a comma is part of the name
-        rows = _whole_lines(path)
-        start, column = _find_split_heading([cells for _, cells in rows[:TOP_ROWS]], path)
+    header, column, rows = _split_rows(path, None)
+    if len(header) == 1:  # there is no separator, so a comma is part of the name
+        header, column, rows = _split_rows(path, _NO_SEPARATOR)
     names = []
-    for number, cells in rows[start + 1 :]:
-        if column >= len(cells) or not cells[column].strip():
-            raise InvalidInput(f"{place(path, number, column, rows[start][1][column])}: the name is missing.")
-        names.append(unescape_name(cells[column]))
+    for number, cells in rows:
+        name = unescape_name(cells[column].rstrip(SEPARATORS)) if column < len(cells) else ""
+        if name:
+            names.append(name)
+        elif len(header) > 1:
+            raise InvalidInput(f"{place(path, number, column, header[column])}: the name is missing.")
     if not names:
         raise InvalidInput(f"{path} has a header, but no names below it.")
     return names
 
 
-def _whole_lines(path: Path) -> list[tuple[int, list[str]]]:
-    lines = (line.rstrip(",;\t\r\n").strip() for line in open_text(read_bytes(path), path))
-    return [
-        (number, [line[1:-1].replace('""', '"') if line[0] == line[-1] == '"' else line])
-        for number, line in enumerate(lines, 1)
-        if line.strip('"') and not line.startswith("# ")
-    ]
-
-
-def _find_split_heading(top: list[list[str]], path: Path) -> tuple[int, int]:
-    for start, cells in enumerate(top):
+def _split_rows(path: Path, separator: str | None) -> tuple[list[str], int, list[Row]]:
+    """The header, the column of names, and the rows below."""
+    rows = [row for row in filled_rows(path, MAX_LIST_BYTES, separator)[0] if not row[1][0].startswith("# ")]
+    for start, (_, cells) in enumerate(rows[:TOP_ROWS]):
         headings = [plain_spelling(cell) for cell in cells]
         for heading in _SPLIT_HEADINGS:
             if heading in headings:
-                return start, headings.index(heading)
-    seen = f"It starts with {', '.join(top[0])[:80]!r}." if top else "It is empty."
+                return cells, headings.index(heading), rows[start + 1 :]
+    seen = f"It starts with {', '.join(rows[0][1])[:80]!r}." if rows else "It is empty."
     raise InvalidInput(f"{path} needs a column headed 'animal' or 'item'. {seen}")

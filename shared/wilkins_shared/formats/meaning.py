@@ -29,6 +29,7 @@ Kind = Literal["answers", "numbers", "categories", "priors", "unused"]
 
 _SERIAL_HEADINGS = {"", "id", "#", "no", "nr", "index", "row", "unnamed: 0"}
 _YES_NO_QUESTION = re.compile(r"(?!(what|which|where|when|who|how)\b).*\?|(is|does|can|has)[ _].*")
+_BLANK_IS_NO = dict.fromkeys(["", *DASHES], 0.0)
 _ANSWER_FORMS = "Write yes or no, 1 or 0, a probability from 0 to 1, or nothing."
 
 log = logging.getLogger(__name__)
@@ -78,6 +79,8 @@ def _kind(column: Column) -> Kind:
         return "answers"
     is_question = bool(_YES_NO_QUESTION.fullmatch(heading))
     if not is_question and len(column.numbers) == len(column.filled):
+        if column.share(answers.__contains__) >= 0.9:
+            log.warning("%s", column.fault(strays[0], "is not an answer, so the column is read as numbers."))
         return "numbers"
     if not is_question and column.share(column.numbers.__contains__) > 0.5:
         stray = next(code for code in column.filled if code not in column.numbers)
@@ -114,17 +117,17 @@ def _questions(kinds: dict[Column, Kind]) -> Iterator[tuple[Column, Question]]:
     marks = _mark_meanings([column for column, kind in kinds.items() if kind == "answers"])
     for column, kind in kinds.items():
         if kind == "answers":
-            only_marks = (
-                not column.has_fractions
-                and set(column.filled.values()) & CROSSES
-                and set(column.filled.values()) <= CROSSES
-            )
-            local = dict.fromkeys(["", *DASHES], 0.0) if only_marks and "x" not in marks else marks
+            local = _BLANK_IS_NO if _has_only_marks(column) and "x" not in marks else marks
             meanings = {code: local[text] for code, text in column.spellings.items() if text in local}
             yield column, (column.heading, column.translate(_answer_meanings(column) | meanings))
         elif kind in ("numbers", "categories"):
             derive = number_questions if kind == "numbers" else category_questions
             yield from ((column, question) for question in derive(column))
+
+
+def _has_only_marks(column: Column) -> bool:
+    spellings = set(column.filled.values())
+    return bool(spellings) and spellings <= TICKS | CROSSES and not column.has_fractions
 
 
 def _mark_meanings(columns: list[Column]) -> dict[str, float]:
@@ -142,7 +145,7 @@ def _mark_meanings(columns: list[Column]) -> dict[str, float]:
     if "-1" in seen:
         return {"-1": 0.0}
     says_yes = chances or any(column.has_fractions for column in columns)
-    return dict.fromkeys(["", *DASHES], 0.0) if says_yes else {}
+    return _BLANK_IS_NO if says_yes else {}
 
 
 def _probabilities(

@@ -1,5 +1,6 @@
 """Grows the decision tree and the table together, so that only the cells that matter are asked."""
 
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -51,18 +52,23 @@ def _wanted_cells(state: BuildState, cell_budget: int) -> Iterator[Indices]:
 
 def _grow_tree(state: BuildState, root: QuestionRace, cell_budget: int) -> Iterator[Indices]:
     """Run every open race one step a round. A race that is won gives way to its children at once."""
-    waiting = [root]
+    waiting = deque([root])
     while waiting:
         left = cell_budget - int(np.count_nonzero(state.asked))
-        price = _cell_price(left, sum(race.cells_needed for race in waiting))
-        running, samples = [], []
+        promised = sum(race.cells_promised for race in waiting)
+        running: deque[QuestionRace] = deque()
+        samples: list[Indices] = []
         while waiting:
-            race = waiting.pop()
-            if wanted := race.next_samples(price):
+            race = waiting.popleft()
+            promised -= race.cells_promised
+            if wanted := race.next_samples(_cell_price(left, promised + race.cells_needed)):
                 running.append(race)
                 samples += wanted
+                promised += race.cells_promised
             else:
-                waiting += race.branch()
+                children = race.branch()
+                waiting += children
+                promised += sum(child.cells_promised for child in children)
         if samples:
             yield np.concatenate(samples)
         waiting = running

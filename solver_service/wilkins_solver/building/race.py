@@ -22,7 +22,7 @@ FIRST_SAMPLE = 4  # cells of a question; each later sample doubles what is known
 PARENT_CELLS = 4.0  # a question's rate of yes in the parent counts as this many cells of the child
 NARROW_MARGIN = 0.12  # a cell's chance of flipping falls by a factor of e with each such step of its margin
 MOVES_LOST_TO_A_FLIP = 8.0
-KEPT_SPLIT_WASTE = 0.3  # moves an item: a worse split is not kept for the sake of the cells below it
+LOST_ON_REBUILD = 0.2  # the share of a subtree's cells that another split could not use
 SAMPLED_SHARE = 0.3  # a race's first round has about this many cells an item
 IDEAL_SPLIT_WEIGHT = 0.3
 
@@ -43,15 +43,23 @@ class QuestionRace:
         self.children: dict[int, QuestionRace] = {}  # by answer, once the race is won
         self._state = state
         self._leaning = np.clip(leaning, 0.01, 0.99)
-        self._inherited = state.asked[rows].all(axis=0)  # complete before the race, so maybe built upon
+        self._inherited = state.asked[rows].all(axis=0)  # complete already, so maybe built upon
+        old = state.answers[rows][:, self._inherited]
+        self._has_old_split = bool((old != old[0]).any())
         self._width = SAMPLED_SHARE * len(rows)  # cells a round
         self._leader_lacks = len(rows)
+        self._cells_below = len(rows) * max(0.0, math.log2(len(rows) / GUESSED_GROUP))
         self._waste = _split_waste(len(rows)) * state.weights[rows].mean()
 
     @property
     def cells_needed(self) -> float:
         """To finish the subtree, if the first question tried at each node were a good one."""
-        return self._leader_lacks + len(self.rows) * max(0.0, math.log2(len(self.rows) / 6))
+        return self._leader_lacks + self._cells_below
+
+    @property
+    def cells_promised(self) -> float:
+        """None where an earlier walk left a split, unless this race sets out to beat it."""
+        return 0.0 if self._has_old_split else self.cells_needed
 
     def next_samples(self, price: float) -> list[Indices]:
         """Cells of the leading questions, as flat indices, or none once the race is over.
@@ -59,6 +67,7 @@ class QuestionRace:
         `price` is what a cell is worth, in moves summed over the games for all items.
         """
         ranking = self._rank(price)
+        self._has_old_split = False
         self.leader = ranking[0] if ranking else None
         samples: list[Indices] = []
         room = self._width
@@ -103,8 +112,7 @@ class QuestionRace:
         loss = _reservation_values(chances, self._outcomes(field, unasked), price * look)
         loss += price * (lacking - look)
         worthwhile = loss < self._waste[0] - 1e-6
-        kept = self._inherited[field] & (loss < KEPT_SPLIT_WASTE * self._state.weights[self.rows].sum())
-        loss -= kept * price * len(self.rows) * math.log2(len(self.rows) / GUESSED_GROUP)
+        loss -= self._inherited[field] * price * LOST_ON_REBUILD * self._cells_below
         order = np.argsort(np.round(loss, 6), kind="stable")
         return field[order[worthwhile[order]]].tolist()
 

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_solver.building.race import BuildState, Indices, QuestionRace
+from wilkins_solver.planning.problem import entropy_bits
 
 ASSUMED_FLIPS = 0.02
+SMALL_SUBTREE = 12  # items; it is cheap to build again
 OFF_TREE_DEMAND = 1e-3  # ranks the questions that the tree never asks, the most even first
 
 
@@ -16,6 +18,7 @@ def recovery_cells(state: BuildState, root: QuestionRace, count: int) -> Indices
     those cells lets the solver see that the answers fit this item but for one.
     """
     demand = _demand_for_cells(state, root)
+    _hold_back_rivals(state, root, demand)
     demand[state.asked] = -1
     flat = demand.ravel()
     cut = np.partition(flat, -count)[-count]
@@ -40,3 +43,22 @@ def _demand_for_cells(state: BuildState, root: QuestionRace) -> NDArray[np.float
                 (child, reach * (yes if answer else 1 - yes)) for answer, child in node.children.items()
             ]
     return demand
+
+
+def _hold_back_rivals(state: BuildState, root: QuestionRace, demand: NDArray[np.float32]) -> None:
+    """Leave each question a few cells short at each node, so that it tells less there than the winner.
+
+    Otherwise a slightly more even split would draw a greedy solver away from the subtree that was built.
+    """
+    rivals = np.flatnonzero(demand.max(axis=0) > OFF_TREE_DEMAND * state.weights.max())
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.leader is None or len(node.rows) <= SMALL_SUBTREE:
+            continue
+        share = np.mean(state.answers[node.rows, node.leader] == 1)
+        shortfall = 1 + int(len(node.rows) * (1 - entropy_bits(np.array([share, 1 - share]))))
+        cells = np.ix_(node.rows, rivals)
+        order = np.argsort(np.where(state.asked[cells], np.inf, demand[cells]), axis=0, kind="stable")
+        demand[node.rows[order[:shortfall]], rivals] = 0
+        pending += node.children.values()

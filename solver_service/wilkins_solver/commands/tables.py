@@ -1,0 +1,92 @@
+"""`wilkins table convert`, `check` and `diff`."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wilkins_shared.cli import (
+    BudgetOption,
+    JsonFlag,
+    MoveCostOption,
+    NoiseOption,
+    TokenOption,
+    progress_bar,
+    report,
+)
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.rules import Rules
+
+ANY_TABLE = "A table: .npz, CSV, TSV or .xlsx."
+
+log = logging.getLogger(__name__)
+
+
+def convert(
+    source: Annotated[Path, Argument(metavar="IN", help=ANY_TABLE)],
+    target: Annotated[Path, Argument(metavar="OUT", help="Its ending chooses the format.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a table in another format."""
+    from wilkins_shared.table import Table
+
+    table = Table.load(source)
+    if target.exists() and target.samefile(source):
+        raise InvalidInput(
+            f"{target} is the file that is being read. Choose another name, so that it is kept."
+        )
+    table.save(target)
+    if table.margins is not None and target.suffix.lower() != ".npz":
+        log.warning("%s holds no margins and no manifest: only .npz does.", target)
+    items, questions = table.shape
+    facts = {"out": str(target), "items": items, "questions": questions, "known_cells": table.known_cells}
+    report(as_json, facts, f"{target}: {items:,} items × {questions:,} questions.")
+
+
+def check(
+    table: Annotated[Path, Argument(metavar="TABLE", help=ANY_TABLE)],
+    noise: NoiseOption = None,
+    budget: BudgetOption = Rules.budget,
+    move_cost: MoveCostOption = Rules.move_cost,
+    as_json: JsonFlag = False,
+) -> None:
+    """List items that cannot be told apart, useless and duplicate questions, and the best score."""
+    from wilkins_shared.table import Table
+    from wilkins_solver.inspection.check import check_table
+    from wilkins_solver.inspection.summaries import describe_check
+
+    findings = check_table(Table.load(table), Rules(budget, move_cost), noise or 0.0)
+    report(as_json, asdict(findings), describe_check(findings))
+
+
+def diff(
+    first: Annotated[Path, Argument(metavar="A", help=ANY_TABLE)],
+    second: Annotated[str, Argument(metavar="B", help="Another table, or an oracle's URL.")],
+    sample: Annotated[int, Option(min=1, help="How many of A's cells to ask an oracle.")] = 2000,
+    seed: Annotated[int, Option(min=0, help="Chooses the sample.")] = 0,
+    save: Annotated[Path | None, Option(help="Write a copy of A (.npz) that holds the fitted noise.")] = None,
+    token: TokenOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Measure how far B differs from A, and fit the noise that a solver playing from A should assume."""
+    from wilkins_shared.client import OracleClient
+    from wilkins_shared.table import Table
+    from wilkins_solver.inspection.diff import diff_tables, sample_oracle, with_fitted_noise
+    from wilkins_solver.inspection.summaries import describe_diff
+
+    if save is not None and save.suffix.lower() != ".npz":
+        raise InvalidInput(f"Only .npz holds the fitted noise, so --save cannot write {save.name}.")
+    table = Table.load(first)
+    if "://" in second:
+        with OracleClient(second, token) as oracle, progress_bar("Asking") as draw:
+            other = sample_oracle(table, oracle, sample, seed, draw)
+    else:
+        other = Table.load(second)
+    found = diff_tables(table, other)
+    summary = describe_diff(found)
+    if save is not None:
+        with_fitted_noise(table, found).save(save)
+        summary += f"\nSaved in {save}."
+    report(as_json, asdict(found), summary)

@@ -1,0 +1,1 @@
+"""Looks at tables: what is wrong with one, and how two differ."""
