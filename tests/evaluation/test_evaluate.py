@@ -155,6 +155,7 @@ def test_questions_are_charged_what_the_table_says():
         ({"splits": ["item 99"]}, "'item 99' is not in the item pool"),
         ({"splits": ["a/dev.csv", "b/dev.csv"]}, "both be the split 'dev'"),
         ({"noise": float("nan")}, "noise"),
+        ({"margin_noise": 0.1}, "needs a table with margins"),
         ({"seed": -1}, "seed"),
     ],
 )

@@ -46,7 +46,8 @@ class Opponent:
 def table_opponent(
     table: Table, rules: Rules, noise: float = 0.0, margin_noise: float = 0.0, seed: int = 0
 ) -> Opponent:
-    margin_noise = margin_noise if table.margins is not None else 0.0
+    if margin_noise and table.margins is None:
+        raise InvalidInput("Margin noise needs a table with margins: a .npz built from a model.")
     pools, answers = Pools.from_table(table), _TableAnswers(mismatched(table, noise, margin_noise, seed))
 
     def new_game(item: str) -> BaseInteractor:
