@@ -16,7 +16,6 @@ from wilkins_shared.formats.spellings import (
     ANSWER_WORDS,
     CROSSES,
     DASHES,
-    PRIOR_HEADINGS,
     TICKS,
     plain_spelling,
     read_number,
@@ -65,7 +64,7 @@ def table_from_sheet(sheet: Sheet) -> Table:
 
 def _kind(column: Column) -> Kind:
     heading = plain_spelling(column.sheet.headings[column.index])
-    if heading in PRIOR_HEADINGS:
+    if column.index in column.sheet.prior_columns:
         return "priors"
     if heading in _SERIAL_HEADINGS and _is_serial(column):
         return "unused"
@@ -160,9 +159,8 @@ def _probabilities(
 
 
 def _priors(column: Column) -> NDArray[np.float64]:
-    codes = np.unique(column.codes).tolist()
-    for code in codes:
-        if not column.numbers.get(code, code if code <= 1 else 0) > 0:
+    for code in column.texts:
+        if column.numbers.get(code, 0) <= 0:
             raise column.fault(code, "is not a prior, which is a number above 0.")
     return column.translate(column.numbers)
 

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from wilkins_shared.formats.spellings import (
     ANSWER_WORDS,
     COST_HEADINGS,
     ITEM_HEADINGS,
+    PRIOR_HEADINGS,
     TOTAL_HEADINGS,
     is_gap,
     is_value,
@@ -45,11 +47,14 @@ class CellCodes(dict[str, float]):
             if len(self) < MAX_SPELLINGS:
                 self[text] = code
             return code
+        self[text] = self.serial(text)
+        return self[text]
+
+    def serial(self, text: str) -> float:
         if len(self._spellings) == MAX_SPELLINGS:
             raise TooLarge(f"{self._path} is over the limit of {MAX_SPELLINGS:,} different texts in cells.")
-        self[text] = float(FIRST_SPELLING + len(self._spellings))
         self._spellings.append(text.strip())
-        return self[text]
+        return float(FIRST_SPELLING + len(self._spellings) - 1)
 
     def text(self, code: float) -> str:
         return self._spellings[int(code) - FIRST_SPELLING] if code >= FIRST_SPELLING else f"{code:.7g}"
@@ -72,6 +77,10 @@ class Sheet:
     def grid(self) -> NDArray[np.float32]:
         """[row, column] of codes."""
         return np.frombuffer(self.packed, np.float32).reshape(len(self.names), len(self.headings))
+
+    @cached_property
+    def prior_columns(self) -> list[int]:
+        return [column for column, text in enumerate(self.headings) if plain_spelling(text) in PRIOR_HEADINGS]
 
     def fault(self, row: int, column: int, cause: str) -> InvalidInput:
         heading = self.headings[column] if column < len(self.headings) and row != self.header_row else ""
@@ -159,7 +168,11 @@ def _add_row(sheet: Sheet, number: int, cells: list[str]) -> None:
     else:
         sheet.names.append(name)
         sheet.row_numbers.append(number)
-        sheet.packed += np.fromiter(map(sheet.codes.__getitem__, cells), np.float32, len(cells)).data
+        codes = np.fromiter(map(sheet.codes.__getitem__, cells), np.float32, len(cells))
+        for column in sheet.prior_columns:
+            if codes[column] < FIRST_SPELLING:  # priors need more digits than a float32 has
+                codes[column] = sheet.codes.serial(cells[column])
+        sheet.packed += codes.data
 
 
 def _could_be_costs(cells: list[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_solver.building.race import GUESSED_GROUP, BuildState, Indices, QuestionRace
+from wilkins_solver.building.race import BuildState, Indices, QuestionRace, left_to_ask_about
 from wilkins_solver.building.recovery import recovery_cells
 
 EXPECTED_YES_RATE = 0.3
@@ -42,10 +42,10 @@ def _wanted_cells(state: BuildState, cell_budget: int) -> Iterator[Indices]:
     """New cells can change the best question at a node, so the tree is walked again after each batch."""
     items, questions = state.answers.shape
     shuffled = np.random.default_rng(0).permutation(items)  # pools are often sorted by kind
+    rows = left_to_ask_about(shuffled, state.weights)
     while True:
-        root = QuestionRace(state, shuffled, np.full(questions, EXPECTED_YES_RATE))
-        if items > GUESSED_GROUP:
-            yield from _grow_tree(state, root, cell_budget)
+        root = QuestionRace(state, rows if len(rows) else shuffled, np.full(questions, EXPECTED_YES_RATE))
+        yield from _grow_tree(state, root, cell_budget)
         left = cell_budget - int(np.count_nonzero(state.asked))
         yield recovery_cells(state, root, min(left, max(int(RECOVERY_SHARE * left), items // 4 + 1)))
 

@@ -17,6 +17,7 @@ Indices = NDArray[np.intp]
 Reals = NDArray[np.float64]
 
 GUESSED_GROUP = 4  # so few items are found as quickly by guessing as by asking
+GUESSED_SHARE = 0.23  # and so is one item with more of the weight than this
 HOPEFULS, FAVOURITES = 48, 12  # the questions that are weighed in full: best at best, and best at worst
 FIRST_SAMPLE = 4  # cells of a question; each later sample doubles what is known
 PARENT_CELLS = 4.0  # a question's rate of yes in the parent counts as this many cells of the child
@@ -91,8 +92,8 @@ class QuestionRace:
         yes, no = self._evidence()
         said_yes = self._state.answers[self.rows, self.leader] == 1
         for answer, rows in enumerate((self.rows[~said_yes], self.rows[said_yes])):
-            if GUESSED_GROUP < len(rows) < len(self.rows):
-                self.children[answer] = QuestionRace(self._state, rows, yes / (yes + no))
+            if len(rows) < len(self.rows) and len(rest := left_to_ask_about(rows, self._state.weights)):
+                self.children[answer] = QuestionRace(self._state, rest, yes / (yes + no))
         return list(self.children.values())
 
     def _evidence(self) -> tuple[Reals, Reals]:
@@ -138,6 +139,13 @@ class QuestionRace:
         flip_rate = flips / np.minimum(len(self.rows), len(self.rows) - lacking + PARENT_CELLS)
         gaps = weights @ ((block < 0) & ~unasked)  # the oracle has no answer, so the move tells nothing
         return waste + (MOVES_LOST_TO_A_FLIP * weights.sum() * flip_rate + gaps)[:, None]
+
+
+def left_to_ask_about(rows: Indices, weights: Reals) -> Indices:
+    """`rows` without those so likely that a solver would guess them before it asks anything."""
+    while len(rows) and weights[rows].max() > GUESSED_SHARE * weights[rows].sum():
+        rows = np.delete(rows, weights[rows].argmax())
+    return rows
 
 
 def _beta_binomial(trials: Indices, alpha: Reals, beta: Reals) -> Reals:
