@@ -98,7 +98,8 @@ def test_marks_and_blanks(load, rows, expected):
 
 def test_categories_and_numbers_become_questions(load):
     table = load(
-        'name,Colour,legs,Body_mass,class\na,red,0,"1,200.5 kg",1\nb,Red ,2,3 kg,2\nc,blue,4,,3\nd,,6,0.5 kg,1\n'
+        'name,Colour,legs,Body_mass,class\na,red,0,"1,200.5 kg",1\nb,Red ,2,3 kg,2\n'
+        "c,blue,4,,3\nd,,6,0.5 kg,1\n"
     )
     assert columns(table) == {
         "is its colour blue?": [0, 0, 1, -1],

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_solver.building.race import BuildState, Indices, QuestionRace, left_to_ask_about
+from wilkins_solver.building.race import BuildIndices, BuildState, QuestionRace, left_to_ask_about
 from wilkins_solver.building.recovery import recovery_cells
 
 EXPECTED_YES_RATE = 0.3
@@ -22,7 +22,7 @@ def budgeted_rounds(
     margins: NDArray[np.float32],  # [item, question]: NaN where none
     cell_budget: int,
     priors: NDArray[np.float64] | None = None,
-) -> Iterator[tuple[Indices, Indices]]:
+) -> Iterator[tuple[BuildIndices, BuildIndices]]:
     """Yield the rows and columns to ask next, sorted by row. The caller fills them in before it resumes.
 
     Cells known at the start count towards `cell_budget`. The arrays are the only state, so a build can stop
@@ -38,7 +38,7 @@ def budgeted_rounds(
         yield rows, columns
 
 
-def _wanted_cells(state: BuildState, cell_budget: int) -> Iterator[Indices]:
+def _wanted_cells(state: BuildState, cell_budget: int) -> Iterator[BuildIndices]:
     """New cells can change the best question at a node, so the tree is walked again after each batch."""
     items, questions = state.answers.shape
     shuffled = np.random.default_rng(0).permutation(items)  # pools are often sorted by kind
@@ -50,14 +50,14 @@ def _wanted_cells(state: BuildState, cell_budget: int) -> Iterator[Indices]:
         yield recovery_cells(state, root, min(left, max(int(RECOVERY_SHARE * left), items // 4 + 1)))
 
 
-def _grow_tree(state: BuildState, root: QuestionRace, cell_budget: int) -> Iterator[Indices]:
+def _grow_tree(state: BuildState, root: QuestionRace, cell_budget: int) -> Iterator[BuildIndices]:
     """Run every open race one step a round. A race that is won gives way to its children at once."""
     waiting = deque([root])
     while waiting:
         left = cell_budget - int(np.count_nonzero(state.asked))
         promised = sum(race.cells_promised for race in waiting)
         running: deque[QuestionRace] = deque()
-        samples: list[Indices] = []
+        samples: list[BuildIndices] = []
         while waiting:
             race = waiting.popleft()
             promised -= race.cells_promised

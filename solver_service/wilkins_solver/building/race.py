@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from wilkins_solver.planning.problem import entropy_bits
 
-Indices = NDArray[np.intp]
-Reals = NDArray[np.float64]
+BuildIndices = NDArray[np.intp]
+BuildReals = NDArray[np.float64]
 
 GUESSED_GROUP = 4  # so few items are found as quickly by guessing as by asking
 GUESSED_SHARE = 0.23  # and so is one item with more of the weight than this
@@ -25,26 +25,26 @@ NARROW_MARGIN = 0.12  # a cell's chance of flipping falls by a factor of e with 
 MOVES_LOST_TO_A_FLIP = 8.0
 LOST_ON_REBUILD = 0.2  # the share of a subtree's cells that another split could not use
 SAMPLED_SHARE = 0.3  # a race's first round has about this many cells an item
-IDEAL_SPLIT_WEIGHT = 0.3
+IDEAL_SPLIT_WEIGHT = 0.3  # in a split's waste, against that of its lost bits
 
 
 class BuildState(NamedTuple):
     answers: NDArray[np.int8]  # [item, question]
     margins: NDArray[np.float32]  # [item, question]
-    weights: Reals  # [item]: priors, with a mean of 1
+    weights: BuildReals  # [item]: priors, with a mean of 1
     asked: NDArray[np.bool_]  # [item, question]: known, or asked in vain
 
 
 class QuestionRace:
     """`leaning[question]` is the rate of yes that is expected of `rows` before any cell is seen."""
 
-    def __init__(self, state: BuildState, rows: Indices, leaning: Reals) -> None:
+    def __init__(self, state: BuildState, rows: BuildIndices, leaning: BuildReals) -> None:
         self.rows = rows
         self.leader: int | None = None  # the best question so far; None if none is worth its cells
         self.children: dict[int, QuestionRace] = {}  # by answer, once the race is won
         self._state = state
         self._leaning = np.clip(leaning, 0.01, 0.99)
-        self._inherited = state.asked[rows].all(axis=0)  # complete already, so maybe built upon
+        self._inherited = np.count_nonzero(~state.asked[rows], axis=0) == 0  # complete: maybe built upon
         old = state.answers[rows][:, self._inherited]
         self._has_old_split = bool((old != old[0]).any())
         self._width = SAMPLED_SHARE * len(rows)  # cells a round
@@ -59,10 +59,10 @@ class QuestionRace:
 
     @property
     def cells_promised(self) -> float:
-        """None where an earlier walk left a split, unless this race sets out to beat it."""
+        """Zero where an earlier walk left a split, unless this race sets out to beat it."""
         return 0.0 if self._has_old_split else self.cells_needed
 
-    def next_samples(self, price: float) -> list[Indices]:
+    def next_samples(self, price: float) -> list[BuildIndices]:
         """Cells of the leading questions, as flat indices, or none once the race is over.
 
         `price` is what a cell is worth, in moves summed over the games for all items.
@@ -70,7 +70,7 @@ class QuestionRace:
         ranking = self._rank(price)
         self._has_old_split = False
         self.leader = ranking[0] if ranking else None
-        samples: list[Indices] = []
+        samples: list[BuildIndices] = []
         room = self._width
         self._width += 1  # so that a long race does not take many small rounds
         for question in ranking:
@@ -96,7 +96,7 @@ class QuestionRace:
                 self.children[answer] = QuestionRace(self._state, rest, yes / (yes + no))
         return list(self.children.values())
 
-    def _evidence(self) -> tuple[Reals, Reals]:
+    def _evidence(self) -> tuple[BuildReals, BuildReals]:
         """[question]: the two parameters of a beta distribution over its rate of yes."""
         block = self._state.answers[self.rows]
         yes, no = (np.sum(block == answer, axis=0, dtype=np.int32) for answer in (1, 0))
@@ -117,7 +117,7 @@ class QuestionRace:
         order = np.argsort(np.round(loss, 6), kind="stable")
         return field[order[worthwhile[order]]].tolist()
 
-    def _field(self, yes: Reals, no: Reals) -> Indices:
+    def _field(self, yes: BuildReals, no: BuildReals) -> BuildIndices:
         """A quick cut, by how far from even each split may turn out."""
         lacking = 1 - np.sum(self._state.asked[self.rows], axis=0, dtype=np.int32) / len(self.rows)
         rate = yes / (yes + no)
@@ -127,7 +127,7 @@ class QuestionRace:
         at_worst = np.argsort(np.abs(share - 0.5) + 1.5 * spread, kind="stable")
         return np.union1d(at_best[:HOPEFULS], at_worst[:FAVOURITES])
 
-    def _outcomes(self, field: Indices, unasked: NDArray[np.bool_]) -> Reals:
+    def _outcomes(self, field: BuildIndices, unasked: NDArray[np.bool_]) -> BuildReals:
         """[question, yeses among its unasked cells]: the moves that its split would waste."""
         cells = np.ix_(self.rows, field)
         block, weights = self._state.answers[cells], self._state.weights[self.rows]
@@ -141,14 +141,14 @@ class QuestionRace:
         return waste + (MOVES_LOST_TO_A_FLIP * weights.sum() * flip_rate + gaps)[:, None]
 
 
-def left_to_ask_about(rows: Indices, weights: Reals) -> Indices:
+def left_to_ask_about(rows: BuildIndices, weights: BuildReals) -> BuildIndices:
     """`rows` without those so likely that a solver would guess them before it asks anything."""
     while len(rows) and weights[rows].max() > GUESSED_SHARE * weights[rows].sum():
         rows = np.delete(rows, weights[rows].argmax())
     return rows
 
 
-def _beta_binomial(trials: Indices, alpha: Reals, beta: Reals) -> Reals:
+def _beta_binomial(trials: BuildIndices, alpha: BuildReals, beta: BuildReals) -> BuildReals:
     """[question, successes], from the ratio of each term to the one before."""
     successes = np.arange(trials.max())
     rest = np.maximum(trials[:, None] - successes, 0)
@@ -159,7 +159,7 @@ def _beta_binomial(trials: Indices, alpha: Reals, beta: Reals) -> Reals:
     return chances / chances.sum(axis=1, keepdims=True)
 
 
-def _reservation_values(chances: Reals, waste: Reals, cost: Reals) -> Reals:
+def _reservation_values(chances: BuildReals, waste: BuildReals, cost: BuildReals) -> BuildReals:
     """[question]: the waste of a known split at which paying `cost` to try this one just breaks even."""
     order = np.arange(len(waste))[:, None], np.argsort(waste, axis=1, kind="stable")
     spent = cost[:, None] + np.cumsum((chances * waste)[order], axis=1) + 1e-12
@@ -174,7 +174,7 @@ def _least_moves(items: int) -> int:
     return items + _least_moves(items // 2) + _least_moves(items - items // 2)
 
 
-def _split_waste(items: int) -> Reals:
+def _split_waste(items: int) -> BuildReals:
     """[yeses]: the moves that a split wastes. Entropy is blended in, since later splits are not ideal."""
     least = np.array([_least_moves(count) for count in range(items + 1)], np.float64)
     share = np.linspace(0, 1, items + 1)

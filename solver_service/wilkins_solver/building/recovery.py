@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_solver.building.race import BuildState, Indices, QuestionRace
+from wilkins_solver.building.race import BuildIndices, BuildState, QuestionRace
 from wilkins_solver.planning.problem import entropy_bits
 
 ASSUMED_FLIPS = 0.02
@@ -11,7 +11,7 @@ SMALL_SUBTREE = 12  # items; it is cheap to build again
 OFF_TREE_DEMAND = 1e-3  # ranks the questions that the tree never asks, the most even first
 
 
-def recovery_cells(state: BuildState, root: QuestionRace, count: int) -> Indices:
+def recovery_cells(state: BuildState, root: QuestionRace, count: int) -> BuildIndices:
     """The `count` unasked cells that games on this tree are likeliest to meet, as flat indices.
 
     One wrong answer sends an item's game down a branch whose questions were never asked about it. Knowing
