@@ -23,7 +23,9 @@ OVERFLOW_ADVICE = "It has probably overflowed: use the dtype bfloat16 or float32
 
 class Reply(NamedTuple):
     tokens: list[int]  # may stop as soon as the answer is settled
-    label_scores: list[float]  # first-token logits or log-probabilities of `Chat.labels`, before any penalty
+    label_scores: list[
+        float
+    ]  # of `Chat.labels` as first token, before any penalty; minus infinity if unknown
     finite: bool = True  # False if any step's scores held NaN or infinity
 
     def followed_by(self, more: "Reply") -> "Reply":
@@ -57,7 +59,7 @@ class Chat:
     def encode(self, cells: Sequence[Cell]) -> list[list[int]]:
         """Each cell's prompt, as the model's chat template and tokenizer make it."""
         pieces = [self._pieces(user_message(self.template, cell)) for cell in cells]
-        encoded = iter(self._tokenize([piece for prompt in pieces for piece in prompt]))
+        encoded = iter(self.tokenize([piece for prompt in pieces for piece in prompt]))
         prompts = [[token for ids in islice(encoded, len(prompt)) for token in ids] for prompt in pieces]
         limit = self.context - MAX_REPLY_TOKENS
         for prompt in prompts:
@@ -72,11 +74,12 @@ class Chat:
 
     def verdict(self, reply: Reply) -> Verdict:
         tokens, scores = reply.tokens, reply.label_scores
-        if not reply.finite or not all(map(math.isfinite, scores)):
+        if not reply.finite:
             raise EngineFailure(f"The model's scores are not finite numbers. {OVERFLOW_ADVICE}")
         if tokens[0] in self.labels:
             split = len(self._yes_labels)
-            return Verdict(tokens[0] in self._yes_labels, max(scores[:split]) - max(scores[split:]))
+            margin = max(scores[:split]) - max(scores[split:])
+            return Verdict(tokens[0] in self._yes_labels, margin if math.isfinite(margin) else None)
         text = self._text(tokens)
         if text == "!" * MAX_REPLY_TOKENS:  # Qwen's token 0, which wins when every score is NaN
             raise EngineFailure(f"The model prints only {text!r}. {OVERFLOW_ADVICE}")
@@ -87,7 +90,7 @@ class Chat:
         end = next((at + 1 for at, token in enumerate(tokens) if token in self._end_tokens), None)
         return self.tokenizer.decode(tokens[:end], skip_special_tokens=True)
 
-    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+    def tokenize(self, texts: list[str]) -> list[list[int]]:
         if not texts:
             return []
         # The chat template has already written any BOS token.
@@ -107,7 +110,7 @@ class Chat:
         return opening, closing
 
     def _single_tokens(self, words: list[str]) -> list[int]:
-        tokens = [ids[0] for ids in self._tokenize(words) if len(ids) == 1]
+        tokens = [ids[0] for ids in self.tokenize(words) if len(ids) == 1]
         if not tokens:
             raise InvalidInput(f"The model {self.checkpoint.name!r} has no single token for {words[0]!r}.")
         return list(dict.fromkeys(tokens))

@@ -48,6 +48,8 @@ class Checkpoint:
                 self.source, self.commit = str(folder), None
                 self.config = _read_settings(folder / "config.json")
                 self.revision = _hash_of_model_files(folder)
+            elif folder.is_absolute() or options.model.startswith("."):
+                raise FileNotFoundError("there is no folder of that name")
             else:
                 config = Path(cached_file(options.model, "config.json", revision=options.revision))
                 self.source, self.commit = options.model, config.parent.name

@@ -1,4 +1,4 @@
-"""Plain `generate`, as the contest's oracle calls it: the slow twin that the other engines must agree with."""
+"""Plain `generate`, as the contest's oracle calls it: the slow twin that other engines must match."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,9 +40,10 @@ class PlainGenerator:
             return_dict_in_generate=True,
         )
         tokens = output.sequences[:, width:].tolist()
-        scores = output.logits[0][:, self._chat.labels].tolist()
-        finite = torch.stack([step.amax(dim=1) for step in output.logits]).isfinite().all(dim=0).tolist()
-        return list(map(Reply, tokens, scores, finite))
+        scores = output.logits[0][:, self._chat.labels]
+        best = torch.stack([step.amax(dim=1) for step in output.logits], dim=1)
+        finite = torch.cat([best, scores], dim=1).isfinite().all(dim=1)
+        return list(map(Reply, tokens, scores.tolist(), finite.tolist()))
 
 
 class ReferenceEngine:

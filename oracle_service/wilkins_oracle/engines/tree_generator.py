@@ -15,7 +15,7 @@ from wilkins_oracle.prompt import MAX_REPLY_TOKENS
 from wilkins_shared.cells import Cell
 from wilkins_shared.errors import EngineFailure
 
-CPU_PASS_NODES = 768  # larger passes fall out of the processor's cache
+CPU_PASS_NODES = 512  # larger passes fall out of the processor's cache
 GPU_PASS_NODES = 8192
 MOST_STEM_NODES = 32768  # enough for the contest's 1,472 animals
 HEAD_ROWS = 256  # a row of logits is as wide as the vocabulary
@@ -32,7 +32,7 @@ class TreeGenerator:
         self.pass_nodes = max(BRANCH_BLOCK, min(most, free // 4 // decoder.working_bytes))
         self.tree = TokenTree(
             stem_room=min(MOST_STEM_NODES, free // 4 // decoder.slot_bytes),
-            scratch_room=max(chat.context, min(8 * most, free // 8 // decoder.slot_bytes)),
+            scratch_room=max(chat.context, min(16 * most, free // 8 // decoder.slot_bytes)),
         )
         decoder.reserve(self.tree.capacity)
         self.nodes_computed = 0
@@ -117,4 +117,5 @@ class TreeGenerator:
             scores = logits.gather(1, seen)
             logits.scatter_(1, seen, torch.where(scores < 0, scores * penalty, scores / penalty))
         best, tokens = logits.max(dim=1, keepdim=True)
-        return list(map(Reply, tokens.tolist(), label_scores.tolist(), best.isfinite().flatten().tolist()))
+        finite = torch.cat([best, label_scores], dim=1).isfinite().all(dim=1)
+        return list(map(Reply, tokens.tolist(), label_scores.tolist(), finite.tolist()))

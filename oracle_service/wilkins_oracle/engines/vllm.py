@@ -1,0 +1,100 @@
+"""The engine for a GPU: vLLM, embedded."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from vllm import LLM, SamplingParams
+from vllm.platforms import current_platform
+
+from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.chat import Chat, Reply, check_at_start_up
+from wilkins_oracle.engines.completions import (
+    answer_in_two_rounds,
+    refuse_generate_only_settings,
+    reply_from_logprobs,
+)
+from wilkins_oracle.engines.devices import cells_per_call, choose_dtype
+from wilkins_shared.cells import Cell, Verdict
+from wilkins_shared.errors import EngineFailure, InvalidInput
+
+# With vLLM's own default of 64, the 52 or so tokens that an item's prompts share would fill no block.
+GPU_ARGUMENTS = {"block_size": 16, "max_num_seqs": 512, "max_num_batched_tokens": 8192}
+CPU_ARGUMENTS = {"block_size": 32, "enforce_eager": True, "max_num_batched_tokens": 2048}
+# The operator's own values win.
+ENVIRONMENT = {
+    "VLLM_CPU_KVCACHE_SPACE": "2",  # GiB
+    "VLLM_NO_USAGE_STATS": "1",
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",
+    "VLLM_WORKER_MULTIPROC_METHOD": "spawn",  # the oracle has threads, so a fork could hang
+}
+
+
+class VllmEngine:
+    def __init__(self, options: ModelOptions) -> None:
+        device = _vllm_device(options.device)
+        dtype = choose_dtype(options.dtype, device)
+        self._chat = chat = Chat(options)
+        refuse_generate_only_settings(chat, "vllm")
+        self.identity = chat.identity("vllm", dtype)
+        # vLLM shares whole blocks only, so a cell costs it about twice the tokens.
+        self.batch_size = cells_per_call(chat.checkpoint.config, device) // 2
+        for name, value in ENVIRONMENT.items():
+            os.environ.setdefault(name, value)
+        try:
+            self._llm = LLM(
+                chat.checkpoint.source,
+                revision=chat.checkpoint.commit,
+                tokenizer_revision=chat.checkpoint.commit,
+                dtype=dtype,
+                max_model_len=chat.context,
+                enable_prefix_caching=True,
+                **(CPU_ARGUMENTS if device.type == "cpu" else GPU_ARGUMENTS),
+            )
+        except Exception as error:  # vLLM has no error tree
+            raise EngineFailure(f"vLLM did not start: {error}") from error
+        try:
+            check_at_start_up(self)
+        except BaseException:
+            self.close()
+            raise
+
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        return answer_in_two_rounds(self._chat, self._complete, cells)
+
+    def close(self) -> None:
+        self._llm.llm_engine.engine_core.shutdown()
+
+    def _complete(self, prompts: list[list[int]], length: int) -> list[Reply]:
+        sampling = SamplingParams(
+            temperature=0,
+            max_tokens=length,
+            repetition_penalty=self._chat.checkpoint.repetition_penalty,  # not read from the model otherwise
+            logprob_token_ids=self._chat.labels,
+            logprobs=len(self._chat.labels),
+            detokenize=False,
+        )
+        try:
+            results = self._llm.generate(
+                [{"prompt_token_ids": ids} for ids in prompts], sampling, use_tqdm=False
+            )
+            return [self._reply(result.outputs[0]) for result in results]
+        except Exception as error:
+            raise EngineFailure(f"vLLM failed: {type(error).__name__}: {error}") from error
+
+    def _reply(self, output: Any) -> Reply:
+        steps = [{token: entry.logprob for token, entry in step.items()} for step in output.logprobs]
+        return reply_from_logprobs(self._chat, list(output.token_ids), steps)
+
+
+def _vllm_device(wanted: str) -> torch.device:
+    """Each build of vLLM runs on one kind of device."""
+    kind = current_platform.device_type
+    if not kind or (kind == "cuda" and not torch.cuda.is_available()):
+        raise InvalidInput("vLLM finds no GPU here. On a CPU, use the transformers engine.")
+    if wanted not in ("auto", kind):
+        raise InvalidInput(
+            f"This vLLM runs on {kind}, not {wanted!r}. To choose among GPUs, set CUDA_VISIBLE_DEVICES."
+        )
+    return torch.device(kind)
