@@ -7,19 +7,18 @@ from prometheus_client import CollectorRegistry
 
 from wilkins_shared.client import OracleClient
 from wilkins_shared.database import Database
-from wilkins_shared.ledger import Ledger
 from wilkins_shared.metrics import score_histogram
 from wilkins_shared.startup import Startup
 from wilkins_shared.table import Table
 from wilkins_solver.building.startup import StartupBuild
 from wilkins_solver.library import Library
 from wilkins_solver.remote import DEFAULT_INTERACTOR, RemotePlay
-from wilkins_solver.sessions.confirmed import ConfirmedGames
 from wilkins_solver.sessions.hiding import OracleHider
-from wilkins_solver.sessions.keeper import Sessions
+from wilkins_solver.sessions.keeper import Sessions, SessionStore
 from wilkins_solver.sessions.referee import Referee
 from wilkins_solver.settings import SolverSettings
 
+DATABASE_FILE = "solver.db"
 PATIENCE_SECONDS = 10.0  # before /solve gives up on an oracle; its caller can resume
 
 
@@ -35,8 +34,8 @@ def start_solver(
 ) -> None:
     """Publish the service on `startup` once there is a table."""
     keep = startup.resources.enter_context
-    database = keep(closing(Database.open(settings.database_url, settings.data_dir / "solver.db")))
-    ledger, confirmed = Ledger(database, "session", settings.retention), ConfirmedGames(database)
+    database = keep(closing(Database.open(settings.database_url, settings.data_dir / DATABASE_FILE)))
+    store = keep(closing(SessionStore(database, settings.retention)))
     scores = score_histogram(registry)
     urls = dict(zip([DEFAULT_INTERACTOR], settings.oracles, strict=False)) | settings.interactors
     hosts = {
@@ -47,7 +46,7 @@ def start_solver(
     def serve(table: Table) -> None:
         library = keep(closing(Library(table, settings)))
         library.best(table.manifest if hosts else None)  # starts on the plan that is likely to be wanted
-        sessions = Sessions(Referee(library, settings, hider), ledger, confirmed, scores)
+        sessions = Sessions(Referee(library, settings, hider), store, scores)
         startup.publish(SolverService(library, RemotePlay(library, hosts, scores), sessions))
 
     if settings.table is None:

@@ -7,6 +7,7 @@ from prometheus_client import CollectorRegistry
 
 from wilkins_shared.startup import Startup
 from wilkins_shared.web.app import health_routes, service_app
+from wilkins_solver.api.page import page_routes
 from wilkins_solver.api.sessions import session_routes
 from wilkins_solver.api.solve import solve_routes
 from wilkins_solver.service import SolverService, start_solver
@@ -21,5 +22,6 @@ def solver_app(settings: SolverSettings) -> tuple[FastAPI, Startup[SolverService
     app = service_app("Wilkins solver", settings.token, MAX_BODY_BYTES)
     app.include_router(session_routes(startup))
     app.include_router(solve_routes(startup))
+    app.include_router(page_routes(startup))
     app.include_router(health_routes(startup, registry))
     return app, startup

@@ -7,7 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import TypeAdapter
 
 from wilkins_shared.startup import Startup
+from wilkins_shared.wire import Text
 from wilkins_solver.service import SolverService
+from wilkins_solver.sessions.explanation import Explanation, explain
 from wilkins_solver.sessions.transcript import Action, Session
 from wilkins_solver.sessions.wire import (
     AnswerRequest,
@@ -32,7 +34,9 @@ def session_routes(startup: Startup[SolverService]) -> APIRouter:
     @router.post("/{id}/answers", **_GIVES_STATE)
     async def answer(id: str, request: AnswerRequest) -> Response:
         """Answer the move. Sending a turn again replays its reply."""
-        return await act(id, request.turn, Action("answer", answer=request.answer))
+        action = Action("answer", answer=request.answer)
+        session = startup.core.sessions.act_at_once(id, request.turn, action)
+        return _reply(session) if session else await act(id, request.turn, action)
 
     @router.post("", **_GIVES_STATE)
     def start_session(request: NewSession | None = None) -> Response:
@@ -43,6 +47,12 @@ def session_routes(startup: Startup[SolverService]) -> APIRouter:
     def read_session(id: str) -> Response:
         """The session as it stands."""
         return _reply(startup.core.sessions.read(id))
+
+    @router.get("/{id}/explanation")
+    def explain_session(id: str, item: Text | None = None) -> Explanation:
+        """Why this move, which answers look wrong, and why not `item`."""
+        sessions = startup.core.sessions
+        return explain(sessions.referee.adviser, sessions.read(id), item)
 
     @router.post("/{id}/facts", **_GIVES_STATE)
     async def volunteer(id: str, request: FactRequest) -> Response:

@@ -27,10 +27,11 @@ class Style(NamedTuple):
 
 
 STYLES = (
-    Style(0.2, 0.05, hedges=True),
-    Style(0.3, 0.25, hedges=True, shrugs=0.08),
-    Style(0.2, 0.10, hedges=False),
-    Style(0.3, None, hedges=False),
+    Style(0.15, 0.05, hedges=True),
+    Style(0.15, 0.18, hedges=True),
+    Style(0.2, 0.28, hedges=True, shrugs=0.1),
+    Style(0.15, 0.10, hedges=False),
+    Style(0.35, None, hedges=False),
 )
 RARE_HEDGE = 0.01  # from someone who keeps to yes and no
 

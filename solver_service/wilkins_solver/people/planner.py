@@ -8,19 +8,28 @@ from numpy.typing import NDArray
 
 from wilkins_shared.table import Table
 from wilkins_solver.people.answers import STYLES, answer_chances, cell_levels
-from wilkins_solver.planning.greedy import move_for_belief
+from wilkins_solver.people.closing import closing_question
+from wilkins_solver.planning.greedy import information
 from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step, is_solved
 
 STRANGER_PRIOR = 0.05  # that the player's item is not in the table
 STRANGER_DRIFT = 0.3  # a stranger resembles some item, but this share of its cells could be any item's
-SHORTLIST_CELLS = 60_000
-SHORTEST_LIST = 200
+GIVE_UP_AT = 0.999  # lower, and it gives up on careless players who could still be helped
+CLOSING_MOVES = 12
+GUESS_AT = 0.4
+USEFUL_BITS = 0.05  # a person's patience is worth more than this
+SHORTLIST_CELLS = 30_000
+SHORTEST_LIST = 128
 
 
 class Opinion(NamedTuple):
     chances: NDArray[np.float64]  # [item], given that it is one of them; all 0 once each is ruled out
     styles: NDArray[np.float64]  # [style]
     stranger: float  # the chance that it is none of them
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.stranger >= GIVE_UP_AT
 
 
 class PeoplePlanner:
@@ -58,12 +67,22 @@ class PeoplePlanner:
         """The move after `steps`, with `left` of the budget unspent. None if the game is over."""
         if is_solved(steps) or left + COST_TOLERANCE < 1 or not opinion.chances.any():
             return None
+        question = None if opinion.chances.max() >= GUESS_AT else self._question(steps, opinion, left)
+        return Move("guess", int(opinion.chances.argmax())) if question is None else Move("ask", question)
+
+    def _question(self, steps: Sequence[Step], opinion: Opinion, left: float) -> int | None:
+        """None if a guess is better than any question."""
         items, weights = _shortlist(opinion.chances, max(SHORTEST_LIST, SHORTLIST_CELLS // len(self._costs)))
         answers = np.tensordot(opinion.styles, self._answers, 1).astype(np.float32)
-        problem = Problem(answers.take(self.levels[items], 0), weights, self._costs, budget=left)
+        problem = Problem(answers.take(self.levels[items], 0), weights, self._costs)
         asked = [move.index for move, _ in steps if move.kind == "ask"]
-        move = move_for_belief(problem, problem.prior, asked, (), 0.0)
-        return move if move and move.kind == "ask" else Move("guess", int(opinion.chances.argmax()))
+        if left <= CLOSING_MOVES and (self._costs == 1).all():
+            return closing_question(problem, asked, int(left))
+        bits = information(problem, problem.prior)
+        bits[asked] = 0
+        bits[problem.question_needs > left + COST_TOLERANCE] = 0
+        question = int(np.argmax(bits / self._costs))
+        return question if bits[question] >= USEFUL_BITS else None
 
 
 def _shortlist(chances: NDArray[np.float64], size: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

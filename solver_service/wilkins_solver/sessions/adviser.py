@@ -16,7 +16,6 @@ from wilkins_solver.sessions.wire import Candidate, Proposal
 
 CANDIDATES_SHOWN = 5
 CACHED_POSITIONS = 8192  # games share their openings
-GIVE_UP_AT = 0.97  # the chance of "none of these" that ends a person's game
 HEDGES = frozenset(ANSWERS[1:-1])
 
 
@@ -49,12 +48,14 @@ class Adviser:
 
     def _advise(self, setup: Setup, said: tuple[Said, ...], left: float) -> Advice:
         solver = self._library.solver(setup.strategy)
-        people = self.people(solver.table, setup.slip)
-        steps = _graded_steps(solver.table, said)
-        opinion = people.opinion(steps)
+        steps, stranger = _graded_steps(solver.table, said), None
         if is_person(setup, said):
-            hopeless = opinion.stranger >= GIVE_UP_AT and not setup.hidden
-            chances, move = opinion.chances, None if hopeless else people.next_move(steps, opinion, left)
+            people = self.people(solver.table, setup.slip)
+            opinion = people.opinion(steps)
+            chances, stranger = opinion.chances, None if setup.hidden else round(opinion.stranger, 4)
+            move = (
+                None if opinion.is_hopeless and not setup.hidden else people.next_move(steps, opinion, left)
+            )
         else:
             steps = _plain_steps(steps)
             chances = belief_after(solver.problem, steps)
@@ -62,7 +63,7 @@ class Adviser:
         return Advice(
             Proposal(move.kind, solver.text(move)) if move else None,
             leading(solver.table, chances, CANDIDATES_SHOWN),
-            0.0 if setup.hidden else round(opinion.stranger, 4),
+            stranger,
             round(float(2 ** entropy_bits(chances)), 2) if chances.any() else 0.0,
         )
 

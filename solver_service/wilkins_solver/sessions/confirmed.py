@@ -1,6 +1,7 @@
 """Games whose item is known. They outlive their sessions, for `wilkins table learn`."""
 
 import itertools
+import json
 import time
 
 import sqlalchemy as sa
@@ -25,16 +26,16 @@ class ConfirmedGames:
             sa.Column("id", sa.String, primary_key=True),
             sa.Column("confirmed_at", sa.Double, nullable=False, index=True),
             sa.Column("table_digest", sa.String, nullable=False),
-            sa.Column("game", sa.JSON, nullable=False),
+            sa.Column("game", sa.Text, nullable=False),
         )
         database.create("confirmed_games", FORMAT_VERSION, schema)
 
     def add(self, session_id: str, digest: str, game: ConfirmedGame) -> None:
         """Adding a session's game again changes nothing."""
-        row = {"id": session_id, "confirmed_at": time.time(), "table_digest": digest, "game": game._asdict()}
+        row = session_id, time.time(), digest, json.dumps(game._asdict())
         when = self._games.c.confirmed_at
         with self._database.transaction() as connection:
-            connection.execute(self._database.insert_if_absent(self._games), row)
+            self._database.insert_absent(connection, self._games, [row])
             if next(self._added) % TRIM_EVERY == 0:
                 cut = sa.select(when).order_by(when.desc()).offset(self._limit).limit(1).scalar_subquery()
                 connection.execute(self._games.delete().where(when <= cut))
@@ -45,4 +46,4 @@ class ConfirmedGames:
         if digest is not None:
             query = query.where(self._games.c.table_digest == digest)
         with self._database.transaction() as connection:
-            return [ConfirmedGame(**game) for game in connection.scalars(query)]
+            return [ConfirmedGame(**json.loads(game)) for game in connection.scalars(query)]

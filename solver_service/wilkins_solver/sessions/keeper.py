@@ -6,13 +6,15 @@ import threading
 from prometheus_client import Histogram
 from pydantic import TypeAdapter
 
+from wilkins_shared.database import Database
 from wilkins_shared.errors import Conflict, GameOver, TurnConflict
-from wilkins_shared.ledger import Ledger
+from wilkins_shared.ledger import Ledger, Retention
 from wilkins_shared.logs import log_event
 from wilkins_solver.people.learning import ConfirmedGame
 from wilkins_solver.sessions.adviser import is_person
 from wilkins_solver.sessions.confirmed import ConfirmedGames
 from wilkins_solver.sessions.referee import Referee, is_repeat
+from wilkins_solver.sessions.shortcut import LedgerShortcut
 from wilkins_solver.sessions.transcript import Action, Entry, Header, Session
 from wilkins_solver.sessions.wire import NewSession
 
@@ -22,30 +24,40 @@ CACHED_SESSIONS = 2048
 _HEADER, _ENTRY = TypeAdapter(Header), TypeAdapter(Entry)
 
 
+class SessionStore:
+    """What sessions keep in the database."""
+
+    def __init__(self, database: Database, retention: Retention) -> None:
+        self.ledger = Ledger(database, "session", retention)
+        self.shortcut = LedgerShortcut.into(database, "session")
+        self.confirmed = ConfirmedGames(database)
+
+    def close(self) -> None:
+        if self.shortcut:
+            self.shortcut.close()
+
+
 class Sessions:
-    def __init__(
-        self, referee: Referee, ledger: Ledger, confirmed: ConfirmedGames, scores: Histogram
-    ) -> None:
+    def __init__(self, referee: Referee, store: SessionStore, scores: Histogram) -> None:
         self.referee = referee
-        self._ledger = ledger
-        self._confirmed = confirmed
+        self._store = store
         self._scores = scores
         self._recent: dict[str, Session] = {}  # perhaps behind the ledger, but never at odds with it
         self._lock = threading.Lock()
 
     def start(self, request: NewSession) -> Session:
         session = Session(secrets.token_hex(12), self.referee.begin(request))
-        self._ledger.start(session.id, _HEADER.dump_python(session.header))
+        self._store.ledger.start(session.id, _HEADER.dump_python(session.header))
         self._remember(session)
         return session
 
     def read(self, id: str) -> Session:
-        header, *entries = self._ledger.read(id)
+        header, *entries = self._store.ledger.read(id)
         return Session.of(id, _HEADER.validate_python(header), tuple(map(_ENTRY.validate_python, entries)))
 
     def act(self, id: str, turn: int, action: Action) -> Session:
         """The session just after `turn`, whether that is played now or was before."""
-        session = self._recall(id)
+        session = self._recent.get(id)
         if session is None or session.turn != turn:
             session = self.read(id)
         if session.turn == turn:
@@ -63,15 +75,33 @@ class Sessions:
         self._keep_if_confirmed(then)  # on a retry too, in case the first try died just before this
         return then
 
+    def act_at_once(self, id: str, turn: int, action: Action) -> Session | None:
+        """`act`, for a relay's next answer on a small table. None if it could be slow, or is in doubt."""
+        session, shortcut = self._recent.get(id), self._store.shortcut
+        if not (shortcut and session and session.turn == turn <= MAX_TURNS):
+            return None
+        if not self.referee.is_quick(session, action):
+            return None
+        entry = self.referee.judge(session, action)
+        ends = _is_first_end(session, entry)
+        if not shortcut.append(id, turn, _ENTRY.dump_json(entry).decode(), closes=ends):
+            return None
+        session = self._stored(session, entry)
+        self._remember(session)
+        return session
+
     def _play(self, session: Session, action: Action) -> Session:
         if session.turn > MAX_TURNS:
             raise Conflict(f"This session has reached the limit of {MAX_TURNS} turns.")
         entry = self.referee.judge(session, action)
-        played = session.after(entry)
-        ends = played.done and all(earlier.advice.move for earlier in session.entries)
-        if not self._ledger.append(session.id, session.turn, _ENTRY.dump_python(entry), closes=ends):
+        ends = _is_first_end(session, entry)
+        if not self._store.ledger.append(session.id, session.turn, _ENTRY.dump_python(entry), closes=ends):
             return self.read(session.id)
-        if ends:
+        return self._stored(session, entry)
+
+    def _stored(self, session: Session, entry: Entry) -> Session:
+        played = session.after(entry)
+        if _is_first_end(session, entry):
             self._scores.observe(played.score)
             log_event("session_over", id=played.id, moves=len(played.history), score=round(played.score, 4))
         return played
@@ -83,16 +113,17 @@ class Sessions:
             return
         if session.entries[-1].action.name == "item" or is_person(setup, session.said):
             answers = {text: str(reply) for kind, text, reply in session.said if kind == "ask"}
-            self._confirmed.add(session.id, setup.strategy.table, ConfirmedGame(session.item, answers))
+            self._store.confirmed.add(session.id, setup.strategy.table, ConfirmedGame(session.item, answers))
 
     def _remember(self, session: Session) -> None:
-        if session.done:
-            return
         with self._lock:
-            self._recent[session.id] = session
+            self._recent.pop(session.id, None)
+            if not session.done:
+                self._recent[session.id] = session
             if len(self._recent) > CACHED_SESSIONS:
                 del self._recent[next(iter(self._recent))]
 
-    def _recall(self, id: str) -> Session | None:
-        with self._lock:
-            return self._recent.pop(id, None)
+
+def _is_first_end(session: Session, entry: Entry) -> bool:
+    """A lost game can be reopened by an undo, but it counts once."""
+    return entry.advice.move is None and all(earlier.advice.move for earlier in session.entries)

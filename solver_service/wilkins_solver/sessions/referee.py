@@ -8,13 +8,14 @@ from wilkins_shared.rules import Rules
 from wilkins_shared.table import Table
 from wilkins_solver.library import Library
 from wilkins_solver.people.answers import DEFAULT_SLIP
-from wilkins_solver.sessions.adviser import Adviser
+from wilkins_solver.sessions.adviser import Adviser, is_person
 from wilkins_solver.sessions.hiding import OracleHider, table_reply
 from wilkins_solver.sessions.transcript import Action, Entry, Header, Said, Session, Setup
 from wilkins_solver.sessions.wire import AnyReply, NewSession, Proposal
 from wilkins_solver.settings import SolverSettings
 
 PERSON_BUDGET = 20  # unless the operator has chosen a budget
+QUICK_CELLS = 1_000_000
 GUESS_REPLIES: dict[AnyReply | None, AnyReply] = {
     "yes": "correct",
     "correct": "correct",
@@ -41,6 +42,12 @@ class Referee:
         setup = Setup(self._library.best(game or request), budget, self._slip, request.person, request.hidden)
         secret = secrets.choice(self._library.table.items) if request.hidden and not game else None
         return Header(setup, self.adviser.advise(setup, (), budget), secret, game.id if game else None)
+
+    def is_quick(self, session: Session, action: Action) -> bool:
+        """Whether `judge` would take a millisecond or two at most, and confirm no game."""
+        setup, table = session.header.setup, self._library.table
+        is_small = setup.strategy.table == table.digest and table.answers.size <= QUICK_CELLS
+        return is_small and action.answer in GUESS_REPLIES and not is_person(setup, session.said)
 
     def judge(self, session: Session, action: Action) -> Entry:
         if session.header.setup.hidden != (action.name == "move"):

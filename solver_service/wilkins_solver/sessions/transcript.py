@@ -14,7 +14,7 @@ Said = tuple[MoveKind, str, AnyReply]
 class Advice:
     move: Proposal | None  # None ends the game
     candidates: tuple[Candidate, ...]
-    none_of_these: float
+    none_of_these: float | None
     in_play: float
 
 

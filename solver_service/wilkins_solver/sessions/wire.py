@@ -14,7 +14,7 @@ AnyReply = Literal[Graded, "correct", "wrong"]
 Outcome = Literal["solved", "out_of_moves", "none_of_these"]
 
 
-def _plain(word: object) -> object:
+def plain_reply(word: object) -> object:
     """Lets "Probably_not" and "dont know" through."""
     if not isinstance(word, str):
         return word
@@ -34,12 +34,12 @@ class TurnRequest(Request):
 
 
 class AnswerRequest(TurnRequest):
-    answer: Annotated[AnyReply, BeforeValidator(_plain)]
+    answer: Annotated[AnyReply, BeforeValidator(plain_reply)]
 
 
 class FactRequest(TurnRequest):
     question: Text
-    answer: Annotated[Graded, BeforeValidator(_plain)]
+    answer: Annotated[Graded, BeforeValidator(plain_reply)]
 
 
 class NamedMove(Request):
@@ -84,7 +84,7 @@ class SessionState:
     done: bool
     move: Proposal | None
     candidates: tuple[Candidate, ...]
-    none_of_these: Annotated[float, Field(description="The chance that the item is not in the table.")]
+    none_of_these: Annotated[float | None, Field(description="The chance that a person's item is absent.")]
     in_play: Annotated[float, Field(description="As many equal candidates would leave as much doubt.")]
     budget: int
     queries_used: int

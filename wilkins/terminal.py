@@ -1,0 +1,145 @@
+"""A solve session for a person at a terminal."""
+
+from contextlib import closing
+
+from prometheus_client import CollectorRegistry
+
+from wilkins_shared.database import Database
+from wilkins_shared.errors import Conflict, InvalidInput
+from wilkins_shared.metrics import score_histogram
+from wilkins_shared.table import Table
+from wilkins_solver.library import Library
+from wilkins_solver.people.answers import ANSWERS
+from wilkins_solver.people.wording import subject_of
+from wilkins_solver.service import DATABASE_FILE
+from wilkins_solver.sessions.explanation import Standing, explain
+from wilkins_solver.sessions.keeper import Sessions, SessionStore
+from wilkins_solver.sessions.referee import Referee
+from wilkins_solver.sessions.transcript import Action
+from wilkins_solver.sessions.wire import AnyReply, Candidate, NewSession, plain_reply
+from wilkins_solver.settings import SolverSettings
+
+REPLIES: dict[object, AnyReply] = {
+    **{word: word for word in ANSWERS},
+    **dict(zip(("n", "pn", "?", "p", "y"), ANSWERS, strict=True)),
+    "correct": "correct",
+    "wrong": "wrong",
+}
+HELP = """Answer y (yes), p (probably), ? (don't know), pn (probably not) or n (no). Or type:
+  undo                      take back the last answer
+  tell QUESTION = ANSWER    volunteer a fact, or change an answer, for free
+  why                       what this question is for
+  why not NAME              what counts against it
+  quit"""
+
+
+def play_in_terminal(table: Table, settings: SolverSettings) -> None:
+    with (
+        closing(Database.open(None, settings.data_dir / DATABASE_FILE)) as database,
+        closing(Library(table, settings)) as library,
+        closing(SessionStore(database, settings.retention)) as store,
+    ):
+        sessions = Sessions(Referee(library, settings, None), store, score_histogram(CollectorRegistry()))
+        TerminalGame(sessions, table, settings.rules.budget).play()
+
+
+class TerminalGame:
+    def __init__(self, sessions: Sessions, table: Table, budget: int) -> None:
+        self._sessions = sessions
+        self._table = table
+        self._session = sessions.start(NewSession(person=True, budget=budget))
+
+    def play(self) -> None:
+        _say(f"Think of one of the {len(self._table.items):,} {subject_of(self._table.questions)}s I know.")
+        print(HELP)
+        while self._session.item is None:
+            line = _read(self._prompt())
+            if line is None or line.lower() in ("q", "quit") or (self._session.done and not line):
+                return
+            try:
+                self._obey(line)
+            except (InvalidInput, Conflict) as error:
+                _say(f"  {error}")
+        self._conclude(self._session.item)
+
+    def _prompt(self) -> str:
+        state = self._session.state()
+        absent = state.none_of_these or 0.0
+        print()
+        if state.move is None:
+            verdict = "None of mine seems to fit." if absent > 0.5 else "I am out of moves."
+            return f"{verdict} What was it? "
+        if state.history:
+            doubt = f"; none of these {absent:.0%}" if absent >= 0.2 else ""
+            _say(f"    {_listed(state.candidates[:3])}{doubt}")
+        text = state.move.text if state.move.kind == "ask" else f"my guess: {state.move.text}"
+        return f"{state.queries_used + 1:2}. {text[0].upper()}{text[1:].removesuffix('?')}? "
+
+    def _obey(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        if line.lower() in ("u", "undo"):
+            self._act(Action("undo"))
+        elif line.lower().startswith("why not "):
+            _say(f"  {_verdict(self._standing(line[len('why not ') :]))}")
+        elif self._session.done:
+            self._act(Action("item", text=line))
+        elif line.lower() == "why":
+            self._tell_why()
+        elif word.lower() == "tell" and "=" in rest:
+            question, _, answer = rest.rpartition("=")
+            self._act(Action("fact", "ask", question, _reply(answer)))
+        else:
+            self._act(Action("answer", answer=_reply(line)))
+
+    def _act(self, action: Action) -> None:
+        self._session = self._sessions.act(self._session.id, self._session.turn, action)
+
+    def _tell_why(self) -> None:
+        if split := explain(self._sessions.referee.adviser, self._session).split:
+            _say(f"  Yes ({split.chance_of_yes:.0%}) points to {_listed(split.if_yes)}.")
+            _say(f"  No points to {_listed(split.if_no)}.")
+
+    def _standing(self, item: str) -> Standing | None:
+        return explain(self._sessions.referee.adviser, self._session, item).standing
+
+    def _conclude(self, item: str) -> None:
+        if self._session.solved:
+            _say(f"Found it: {item}, on move {self._session.state().queries_used}.")
+        elif item in self._table.item_pool:
+            _say(_verdict(self._standing(item)))
+        else:
+            _say(f"{item} is not in my table.")
+
+
+def _verdict(standing: Standing | None) -> str:
+    if standing is None or standing.guessed:
+        return "You said that this guess was wrong."
+    clashes = (f" To {c.question!r} you said {c.reply}, and I have {c.expected}." for c in standing.against)
+    return f"{standing.item} is number {standing.rank} on my list.{''.join(clashes)}"
+
+
+def _reply(text: str) -> AnyReply:
+    if plain_reply(text) not in REPLIES:
+        raise InvalidInput("Answer y, p, ?, pn or n; or type undo, tell QUESTION = ANSWER, why or quit.")
+    return REPLIES[plain_reply(text)]
+
+
+def _listed(candidates: tuple[Candidate, ...]) -> str:
+    return ", ".join(f"{each.item} {each.probability:.0%}" for each in candidates) or "nothing"
+
+
+def _read(prompt: str) -> str | None:
+    try:
+        return input(_printable(prompt)).strip()
+    except EOFError:
+        print()
+        return None
+
+
+def _say(text: str) -> None:
+    print(_printable(text))
+
+
+def _printable(text: str) -> str:
+    """A name from a table must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
