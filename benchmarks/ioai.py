@@ -34,7 +34,7 @@ def size(options: argparse.Namespace) -> None:
     opponent = mismatched(table, solver.noise, solver.margin_noise)
     played = play_in_clean_room(source, table_job(opponent))
     print(f"{table}: {len(source.encode()) / 1e6:.2f} MB, starts in {sum(played['seconds'].values()):.2f} s")
-    print(f"the file scores {mean(game['score'] for game in played['games']):.4f}")
+    print(f"the file scores {mean(game['score'] for game in played['table_games']):.4f}")
     print(f"the Solver scores {evaluate(solver, opponent).mean_score:.4f}")
 
 
@@ -44,26 +44,27 @@ def against_model(options: argparse.Namespace) -> None:
         source = planned_source(Solver(table, *SAME_MODEL))
     else:
         source = building_source(MODEL, options.time_limit)
-    job = {"animals": table.items, "questions": table.questions, "hidden": table.items, "model": MODEL}
-    played = play_in_clean_room(source, job | {"memo": options.memo and str(options.memo.resolve())}, "*")
-    games = played["games"]
+    hidden, memo = table.items[:: options.every], options.memo and str(options.memo.resolve())
+    job = table_job(table) | {"model": MODEL, "dtype": options.dtype, "hidden": hidden, "memo": memo}
+    played = play_in_clean_room(source, job, "*")
+    print(*[line for line in played["stderr"].splitlines() if " cells, " in line], sep="\n")
+    print("import {import:.1f} s, constructor {constructor:.1f} s".format_map(played["seconds"]))
+    for against, items in (("model", hidden), ("table", table.items)):
+        games = played[f"{against}_games"]
+        print(
+            f"against the {against}: score {mean(game['score'] for game in games):.4f}, "
+            f"solved {sum(game['score'] > 0 for game in games)} of {len(games)}, "
+            f"{mean(len(game['history']) for game in games):.2f} moves; greedy split on the same animals, "
+            f"answered by the table, {evaluate('greedy-split', table, items).mean_score:.4f}"
+        )
     differs = [
-        (reply == "yes")
-        != table.answers[table.item_pool.index(game["item"]), table.question_pool.index(text)]
-        for game in games
+        (reply == "yes") != (text in job["yes"][game["item"]])
+        for game in played["model_games"]
         for kind, text, reply in game["history"]
         if kind == "ask"
     ]
-    print(*[line for line in played["stderr"].splitlines() if " cells, " in line], sep="\n")
-    print("import {import:.1f} s, constructor {constructor:.1f} s".format_map(played["seconds"]))
-    print(
-        f"score {mean(game['score'] for game in games):.4f}, "
-        f"solved {sum(game['score'] > 0 for game in games)} of {len(games)}, "
-        f"{mean(len(game['history']) for game in games):.2f} moves; "
-        f"{sum(differs)} of {len(differs)} answers differ from the recorded table"
-    )
-    baseline = evaluate("greedy-split", table)
-    print(f"on that table: greedy split {baseline.mean_score:.4f}, ceiling {baseline['gap'].ceiling:.4f}")
+    print(f"{sum(differs)} of the model's {len(differs)} answers differ from the table")
+    print(f"ceiling {evaluate('greedy-split', table)['gap'].ceiling:.4f}")
 
 
 def smollm2_table(path: Path) -> Table:
@@ -76,6 +77,8 @@ def main() -> None:
     parser.add_argument("part", choices=["size", "planned", "building"], nargs="?", default="size")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--time-limit", type=float, default=150, help="seconds for the constructor")
+    parser.add_argument("--every", type=int, default=1, help="hide only every nth animal from the model")
+    parser.add_argument("--dtype", default="float32", help="of the Interactor's model")
     parser.add_argument("--memo", type=Path, help="keeps the replies of plain generate between runs")
     options = parser.parse_args()
     (size if options.part == "size" else against_model)(options)

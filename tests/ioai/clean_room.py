@@ -39,4 +39,4 @@ def table_job(table):
         item: [questions[column] for column in np.flatnonzero(row == 1)]
         for item, row in zip(items, table.answers, strict=True)
     }
-    return {"animals": items, "questions": questions, "hidden": items, "yes": yes}
+    return {"animals": items, "questions": questions, "yes": yes}

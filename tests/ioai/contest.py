@@ -1,8 +1,9 @@
 """The contest as its rules describe it, with nothing from Wilkins. It is what Wilkins is held to.
 
 `python contest.py JOB.json` plays a hand-in as a notebook would, and prints the games as JSON. The job has
-`solution`, `animals`, `questions`, `hidden`, and either `yes` (each animal's questions that are answered yes)
-or `model`, with an optional `memo` file that keeps the model's answers between runs.
+`solution`, `animals` and `questions`. With `yes`, each animal's questions that are answered yes, every animal
+is played from that table. With `model`, those in `hidden` are played against it; its `dtype`, and a `memo`
+file that keeps its replies between runs, are optional.
 """
 
 import contextlib
@@ -59,30 +60,30 @@ class ContestInteractor:
 
 
 class PlainModel:
-    """One call of `generate` a cell, in float32. The model loads at the first cell that the memo lacks."""
+    """One call of `generate` a cell. The model loads at the first cell that the memo lacks."""
 
-    def __init__(self, name, memo=None):
-        self._name, self._memo, self._model = name, memo and Path(memo), None
+    def __init__(self, name, dtype, memo=None):
+        self._name, self._dtype, self._memo, self._model = name, dtype, memo and Path(memo), None
         lines = self._memo.read_text().splitlines() if memo and self._memo.exists() else []
         self._replies = dict(map(json.loads, lines))
 
     def __call__(self, animal, question):
         prompt = PROMPT.format(animal, question)
-        if prompt not in self._replies:
-            self._replies[prompt] = self._generate(prompt)
+        key = f"{self._name} {self._dtype} {prompt}"
+        if key not in self._replies:
+            self._replies[key] = self._generate(prompt)
             if self._memo:
                 with self._memo.open("a") as memo:
-                    print(json.dumps([prompt, self._replies[prompt]]), file=memo)
-        letters = re.sub("[^a-z]", "", self._replies[prompt].lower())
+                    print(json.dumps([key, self._replies[key]]), file=memo)
+        letters = re.sub("[^a-z]", "", self._replies[key].lower())
         return re.findall("yes|no", letters)[:1] == ["yes"]
 
     def _generate(self, prompt):
-        import torch
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         if self._model is None:
             self._tokenizer = AutoTokenizer.from_pretrained(self._name)
-            self._model = AutoModelForCausalLM.from_pretrained(self._name, dtype=torch.float32).eval()
+            self._model = AutoModelForCausalLM.from_pretrained(self._name, dtype=self._dtype).eval()
         messages = [{"role": "user", "content": prompt}]
         chat = self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
         inputs = self._tokenizer(chat, return_tensors="pt")
@@ -95,11 +96,6 @@ class PlainModel:
 def run(job):
     assert importlib.util.find_spec("wilkins_shared") is None, "Wilkins must not be installed here"
     animals, questions = job["animals"], job["questions"]
-    if "model" in job:
-        says_yes = PlainModel(job["model"], job.get("memo"))
-    else:
-        says_yes = lambda animal, question: question in job["yes"][animal]  # noqa: E731
-
     started = time.perf_counter()
     cell = {"__name__": "__main__"}  # as in a notebook: there is no file
     exec(Path(job["solution"]).read_text(encoding="utf-8"), cell)
@@ -107,13 +103,21 @@ def run(job):
     solution = cell["MySolution"](animals, questions)
     seconds = {"import": imported - started, "constructor": time.perf_counter() - imported}
 
-    games = []
-    for hidden in job["hidden"]:
+    def play(hidden, says_yes):
         game = ContestInteractor(hidden, animals, questions, says_yes)
         calls = {name: getattr(game, name) for name in ("ask", "guess", "is_done", "remaining_budget")}
         solution.solve(SimpleNamespace(**calls))
-        games.append({"item": hidden, "score": game.score(), "history": game.history})
-    return {"seconds": seconds, "games": games}
+        return {"item": hidden, "score": game.score(), "history": game.history}
+
+    def recorded(animal, question):
+        return question in job["yes"][animal]
+
+    model = PlainModel(job.get("model"), job.get("dtype", "float32"), job.get("memo"))
+    return {
+        "seconds": seconds,
+        "model_games": [play(hidden, model) for hidden in job.get("hidden", [])],
+        "table_games": [play(hidden, recorded) for hidden in job.get("yes", [])],
+    }
 
 
 if __name__ == "__main__":

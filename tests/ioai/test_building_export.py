@@ -111,6 +111,6 @@ def test_the_file_builds_its_own_table_and_plays_plain_generate_without_wilkins(
     job = {"animals": animals, "questions": questions, "hidden": animals, "model": MODEL}
     played = play_in_clean_room((tmp_path / "my_solution.py").read_text(encoding="utf-8"), job, "*")
     assert "20 of 20 cells, planned" in played["stderr"]
-    assert [game["history"][-1] for game in played["games"]] == [
+    assert [game["history"][-1] for game in played["model_games"]] == [
         ["guess", name, "correct"] for name in animals
     ]

@@ -40,7 +40,7 @@ def test_the_command_writes_a_file_that_plays_the_solvers_moves_with_only_numpy(
     assert json.loads(done.stdout)["noise"] == 0.05, done.stderr
     liar = mismatched(TABLE, 0.15)
     played = play_in_clean_room((tmp_path / "my_solution.py").read_text(), table_job(liar))
-    assert histories(played["games"]) == histories(evaluate(Solver(TABLE, 0.05), liar).rows)
+    assert histories(played["table_games"]) == histories(evaluate(Solver(TABLE, 0.05), liar).rows)
     assert played["stderr"] == ""
 
 
