@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import torch
 
 from wilkins_oracle.engines.chat import MAX_CONTEXT_TOKENS
 
@@ -26,7 +27,7 @@ def vllm_server(model: str, log: Path) -> AbstractContextManager[str]:
 
 def llama_server(program: str, weights: Path, model: str, log: Path) -> AbstractContextManager[str]:
     """llama.cpp's server, with keys and values in float32 like the weights."""
-    command = [program, "--model", str(weights), "--alias", model, "--threads", str(os.cpu_count())]
+    command = [program, "--model", str(weights), "--alias", model, "--threads", str(torch.get_num_threads())]
     slots = ["--parallel", str(LLAMA_SLOTS), "--ctx-size", str(LLAMA_SLOTS * MAX_CONTEXT_TOKENS)]
     return _running(
         [*command, *slots, "--cache-type-k", "f32", "--cache-type-v", "f32", "--cache-ram", "0"], log

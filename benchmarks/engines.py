@@ -190,6 +190,7 @@ def main() -> None:
     )
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="else the bundled animals")
     parser.add_argument("--dtype", default="auto")
+    parser.add_argument("--device", default="auto")
     parser.add_argument("--rows", type=int, help="items asked every question: 1 on a CPU, 40 on a GPU")
     parser.add_argument("--sample", type=int, help="cells for slow peers: 64 on a CPU, 1,024 on a GPU")
     parser.add_argument("--llama-server", help="the path of llama.cpp's server; for SmolLM2 in float32")
@@ -197,7 +198,7 @@ def main() -> None:
 
     official = given.data / "ioai"
     pools = Pools.load(official) if official.is_dir() else Pools.from_table(bundled_table())
-    device = choose_device("auto")
+    device = choose_device(given.device)
     rows, sample = (1, 64) if device.type == "cpu" else (40, 1024)
     with tempfile.TemporaryDirectory() as scratch:
         folder, model = Path(scratch), given.model

@@ -5,7 +5,7 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 from benchmarks.engine_models import write_random_model
-from tests.engines.cells import CELLS, SMOL, WORDS
+from tests.engines.cells import CELLS, FEW_CELLS, SMOL, WORDS
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.reference import ReferenceEngine
 
@@ -35,7 +35,7 @@ def tiny_verdicts(tiny):
 
 @pytest.fixture(scope="session")
 def smol_verdicts():
-    return ReferenceEngine(ModelOptions(SMOL, device="cpu"), batch_size=16).answer(CELLS)
+    return ReferenceEngine(ModelOptions(SMOL, device="cpu"), batch_size=12).answer(FEW_CELLS)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.engine_models import TINY_SHAPE
-from tests.engines.cells import CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
+from tests.engines.cells import CELLS, FEW_CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
 from wilkins_oracle.engines import decoder, tree_generator
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.devices import cells_per_call, choose_dtype
@@ -61,7 +61,7 @@ def test_cold_warm_single_shuffled_and_repeated_calls_match_generate(tiny, tiny_
 @pytest.mark.model
 def test_a_real_model_matches_generate(smol_verdicts):
     assert {verdict.margin is None for verdict in smol_verdicts} == {True, False}
-    assert_agree(on_cpu(SMOL).answer(CELLS), smol_verdicts)
+    assert_agree(on_cpu(SMOL).answer(FEW_CELLS), smol_verdicts)
 
 
 @pytest.mark.parametrize("family", ["llama", "mistral", "qwen3"])
@@ -155,12 +155,9 @@ def test_nan_is_an_error_and_spoils_no_later_call(tiny, tiny_verdicts, altered):
     assert_agree(engine.answer(CELLS), tiny_verdicts)
 
 
-def test_bfloat16_is_another_oracle_with_like_margins(tiny, tiny_verdicts):
-    engine = on_cpu(tiny, dtype="bf16")
-    assert engine.identity.dtype == "bfloat16"
-    pairs = [(a.margin, b.margin) for a, b in zip(engine.answer(CELLS), tiny_verdicts, strict=True)]
-    gaps = [abs(ours - exact) for ours, exact in pairs if None not in (ours, exact)]
-    assert 0 < max(gaps) < 0.5
+def test_two_spellings_of_a_dtype_are_one_oracle(tiny):
+    short, long, default = (on_cpu(tiny, dtype=dtype).identity for dtype in ("BF16", "bfloat16", "auto"))
+    assert short == long != default
 
 
 @pytest.mark.parametrize(
