@@ -67,7 +67,7 @@ class TerminalGame:
         absent = state.none_of_these or 0.0
         print()
         if state.move is None:
-            verdict = "None of mine seems to fit." if absent > 0.5 else "I am out of moves."
+            verdict = "I am out of moves." if state.outcome == "out_of_moves" else "None of these fits."
             return f"{verdict} What was it? "
         if state.history:
             doubt = f"; none of these {absent:.0%}" if absent >= 0.2 else ""

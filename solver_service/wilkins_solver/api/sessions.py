@@ -1,9 +1,12 @@
 """Routes that play a game a turn at a time."""
 
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
 
 from wilkins_shared.startup import Startup
@@ -31,12 +34,13 @@ def session_routes(startup: Startup[SolverService]) -> APIRouter:
     async def act(id: str, turn: int, action: Action) -> Response:
         return _reply(await run_in_threadpool(startup.core.sessions.act, id, turn, action))
 
-    @router.post("/{id}/answers", **_GIVES_STATE)
     async def answer(id: str, request: AnswerRequest) -> Response:
         """Answer the move. Sending a turn again replays its reply."""
-        action = Action("answer", answer=request.answer)
-        session = startup.core.sessions.act_at_once(id, request.turn, action)
-        return _reply(session) if session else await act(id, request.turn, action)
+        return await act(id, request.turn, Action("answer", answer=request.answer))
+
+    router.add_api_route(
+        "/{id}/answers", answer, methods=["POST"], route_class_override=_quick_route(startup), **_GIVES_STATE
+    )
 
     @router.post("", **_GIVES_STATE)
     def start_session(request: NewSession | None = None) -> Response:
@@ -76,6 +80,32 @@ def session_routes(startup: Startup[SolverService]) -> APIRouter:
         return await act(id, request.turn, Action("move", own.kind, own.text) if own else Action("move"))
 
     return router
+
+
+def _quick_route(startup: Startup[SolverService]) -> type[APIRoute]:
+    """Plays a relay's ordinary turn before FastAPI's own parsing, which costs as much as the turn."""
+
+    class QuickRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            usual = super().get_route_handler()
+
+            async def handle(request: Request) -> Response:
+                body, session = await _well_formed_answer(request), None
+                if body:
+                    id, action = request.path_params["id"], Action("answer", answer=body.answer)
+                    session = startup.core.sessions.act_at_once(id, body.turn, action)
+                return _reply(session) if session else await usual(request)
+
+            return handle
+
+    return QuickRoute
+
+
+async def _well_formed_answer(request: Request) -> AnswerRequest | None:
+    if request.headers.get("content-type") == "application/json":
+        with suppress(Exception):  # the usual handler meets the same fault, and words it
+            return AnswerRequest.model_validate_json(await request.body())
+    return None
 
 
 def _reply(session: Session) -> Response:

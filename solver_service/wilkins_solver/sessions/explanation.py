@@ -13,7 +13,7 @@ from wilkins_solver.sessions.adviser import Adviser, leading
 from wilkins_solver.sessions.transcript import Session
 from wilkins_solver.sessions.wire import AnyReply, Candidate
 
-FIELD_SHOWN = 40
+FIELD_SHOWN = 35
 SIDE_SHOWN = 3
 CLASH = 0.55  # between an answer and a cell: "no" clashes with "probably", and "don't know" with nothing
 DOUBT_SHOWN = 0.6

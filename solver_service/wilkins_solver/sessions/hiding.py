@@ -1,5 +1,8 @@
 """Who hides the item when the caller makes the moves: the oracle if there is one, or else the table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import Conflict, OracleFailure, TurnConflict, Unauthorized
 from wilkins_shared.table import UNKNOWN, Table
@@ -24,20 +27,28 @@ class OracleHider:
         self._oracle = oracle
 
     def hide(self, budget: int | None) -> GameState:
-        try:
+        with self._own_token():
             return self._oracle.new_game(None, budget)
-        except Unauthorized as error:  # the caller's own token is fine
-            raise OracleFailure(f"The oracle at {self._oracle.url} refused the solver's token.") from error
 
     def play(self, game_id: str, turn: int, move: Proposal) -> Said:
         """The move that the oracle has for `turn`: another, if a race or a crash put one there first."""
-        try:
-            return move.kind, move.text, self._oracle.move(game_id, turn, move.kind, move.text).answer
-        except TurnConflict:
-            history = self._oracle.game(game_id).history
-            if len(history) < turn:
-                raise Conflict("The oracle has lost turns of this game.") from None
-            return history[turn - 1].kind, history[turn - 1].text, history[turn - 1].reply
+        with self._own_token():
+            try:
+                return move.kind, move.text, self._oracle.move(game_id, turn, move.kind, move.text).answer
+            except TurnConflict:
+                history = self._oracle.game(game_id).history
+        if len(history) < turn:
+            raise Conflict("The oracle has lost turns of this game.")
+        return history[turn - 1].kind, history[turn - 1].text, history[turn - 1].reply
 
     def reveal(self, game_id: str) -> str | None:
-        return self._oracle.game(game_id).item
+        with self._own_token():
+            return self._oracle.game(game_id).item
+
+    @contextmanager
+    def _own_token(self) -> Iterator[None]:
+        """A 401 passed on would blame the caller's token."""
+        try:
+            yield
+        except Unauthorized as error:
+            raise OracleFailure(f"The oracle at {self._oracle.url} refused the solver's token.") from error

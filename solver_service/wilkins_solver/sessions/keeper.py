@@ -20,6 +20,7 @@ from wilkins_solver.sessions.wire import NewSession
 
 MAX_TURNS = 500  # undoing and volunteering cost no budget, so they need a limit of their own
 CACHED_SESSIONS = 2048
+CACHED_TURNS = 50
 
 _HEADER, _ENTRY = TypeAdapter(Header), TypeAdapter(Entry)
 
@@ -78,7 +79,7 @@ class Sessions:
     def act_at_once(self, id: str, turn: int, action: Action) -> Session | None:
         """`act`, for a relay's next answer on a small table. None if it could be slow, or is in doubt."""
         session, shortcut = self._recent.get(id), self._store.shortcut
-        if not (shortcut and session and session.turn == turn <= MAX_TURNS):
+        if not (shortcut and session and session.turn == turn):
             return None
         if not self.referee.is_quick(session, action):
             return None
@@ -118,7 +119,7 @@ class Sessions:
     def _remember(self, session: Session) -> None:
         with self._lock:
             self._recent.pop(session.id, None)
-            if not session.done:
+            if not session.done and session.turn <= CACHED_TURNS:
                 self._recent[session.id] = session
             if len(self._recent) > CACHED_SESSIONS:
                 del self._recent[next(iter(self._recent))]

@@ -113,9 +113,17 @@ class Session:
     def score(self) -> float:
         return max(0.0, self.solved - self.header.setup.strategy.move_cost * self.spent)
 
+    @property
+    def outcome(self) -> Outcome | None:
+        if not self.done:
+            return None
+        if self.solved:
+            return "solved"
+        nothing_fits = not self.advice.candidates or (self.advice.none_of_these or 0) > 0.5
+        return "none_of_these" if nothing_fits else "out_of_moves"
+
     def state(self) -> SessionState:
         setup, advice, left = self.header.setup, self.advice, round(self.header.setup.budget - self.spent, 6)
-        outcome: Outcome = "solved" if self.solved else "none_of_these" if left >= 1 else "out_of_moves"
         return SessionState(
             id=self.id,
             turn=self.turn,
@@ -128,7 +136,7 @@ class Session:
             queries_used=sum(not exchange.volunteered for exchange in self.history),
             remaining_budget=left,
             solved=self.solved,
-            outcome=outcome if self.done else None,
+            outcome=self.outcome,
             score=self.score,
             item=self.item,
             history=self.history,
