@@ -64,12 +64,16 @@ class Catalogue:
         """Every column that is mostly numbers and has no other meaning."""
         records = self.records
         taken = {*self._id_columns, *(column for role in roles for column in records.columns(role))}
-        columns = [
-            column
-            for column, key in enumerate(records.keys)
-            if key and key != "unnamed0" and column not in taken and key not in SPELLINGS["split"]
-            if 2 * sum(records.number(text) is not None for text in records.texts(column)) > len(records.rows)
-        ]
+        columns = []
+        for column, key in enumerate(records.keys):
+            if column in taken or key in ("", "unnamed0", *SPELLINGS["split"]):
+                continue
+            if 2 * sum(records.number(text) is not None for text in records.texts(column)) > len(
+                records.rows
+            ):
+                columns.append(column)
+            else:
+                log.warning("%s: left out %r, which is not numbers.", records.path, records.headings[column])
         _within(len(columns), MAX_FEATURES, "features", records.path)
         features = np.array([records.values(column, records.number, "a number") for column in columns]).T
         if not columns or not np.ptp(features, axis=0).any():

@@ -80,7 +80,7 @@ class Game:
 
     def question_rates(self, flows: Rows) -> Rows:
         """[node, question]: fresh bits for each unit of cost. A question also uses up a layer of nodes."""
-        return self.fresh_bits(flows) / (self.costs + NODE_COST).astype(np.float32)
+        return np.divide(self.fresh_bits(flows), self.costs + NODE_COST, dtype=np.float32)
 
 
 def totals(rows: Rows, groups: Indices, count: int) -> Rows:

@@ -19,10 +19,9 @@ class ResponseModel:
         self._terms = terms
         self._receivers = Receivers(instance.probes, int(instance.readings.receivers.max()) + 2)
         self._misfit = Misfit(instance.readings, instance.contract.probes)
-        self._sizes = [len(part.blocks) for part in (self._receivers, *terms)]
-        self.posterior = Posterior(
-            [block for part in (self._receivers, *terms) for block in part.blocks], rng
-        )
+        groups = [self._receivers.blocks, *(term.blocks for term in terms)]
+        self._sizes = list(map(len, groups))
+        self.posterior = Posterior([block for group in groups for block in group], rng)
 
     def fit(self, steps: int, rng: Generator) -> "ResponseModel":
         self.posterior.fit(self.gradient, steps, rng)

@@ -6,12 +6,13 @@ that the readings do not need shrinks to nothing, so one model can offer many fo
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Array = NDArray[np.float32]
+Array = NDArray[Any]  # float32, which NumPy's annotations lose track of in arithmetic
 Gradient = Callable[[list[Array]], list[Array]]
 
 MEAN_RATE, SPREAD_RATE = 0.3, 0.06
