@@ -21,21 +21,24 @@ from wilkins_solver.contests.kaggle.table_player import TablePlayer
 
 
 def self_play(options: argparse.Namespace, nouns: list[str]) -> None:
-    """The exported file in all four seats of the real environment."""
+    """The exported file plays every keyword under our referee, and some in the slower real environment."""
     environment = Environment()
     with tempfile.TemporaryDirectory() as folder:
         export_agent(Path(folder, "main.py"), agent_table())
         agent = environment.load(f"{folder}/main.py")
     lists = {"intel218": [{"keyword": noun} for noun in nouns], "environment": environment.keywords()}
-    for name in options.lists:
-        games = [environment.play([agent] * 4, **word) for word in lists[name]]
-        rewards = [game["rewards"][0] for game in games]
-        wins = sum(reward > 0 for reward in rewards)
-        forfeits = sum(set(game["statuses"]) != {"DONE"} for game in games)
+    for name, words in lists.items():
+        ours = [play_episode(agent, agent, word["keyword"], word.get("alts", ())) for word in words]
+        print(f"{name}: {summarise(ours)}", flush=True)
+        every = slice(None, None, options.real_every)
+        real = [environment.play([agent] * 4, **word) for word in words[every]]
+        forfeits = sum(set(game["statuses"]) != {"DONE"} for game in real)
+        differing = sum(
+            game["rewards"] != [own.reward] * 4 for game, own in zip(real, ours[every], strict=True)
+        )
         print(
-            f"{name}: found {wins} of {len(games)} ({wins / len(games):.1%}), "
-            f"mean reward {sum(rewards) / len(games):.2f}, {forfeits} forfeits, "
-            f"slowest move {max(game['slowest_move'] for game in games):.2f} s",
+            f"  {len(real)} real episodes: {forfeits} forfeits, {differing} with another reward, "
+            f"slowest move {max(game['slowest_move'] for game in real):.2f} s",
             flush=True,
         )
 
@@ -82,9 +85,7 @@ def main() -> None:
     tasks: dict[str, Any] = {"self-play": self_play, "compare": compare}
     parser.add_argument("task", choices=tasks, nargs="?", default="self-play")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument(
-        "--lists", nargs="+", choices=["intel218", "environment"], default=["intel218", "environment"]
-    )
+    parser.add_argument("--real-every", type=int, default=10, help="1 plays all keywords in the environment")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
     parser.add_argument("--games", type=int, default=24)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop the comparison after this")

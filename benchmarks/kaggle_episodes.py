@@ -8,16 +8,22 @@ import io
 import json
 import sys
 from collections.abc import Sequence
+from os import listdir
 from typing import Any
 from unittest.mock import MagicMock, patch
 
 
+def _only_our_game(folder: Any) -> list[str]:
+    names = listdir(folder)  # noqa: PTH208  # it stands in for listdir, which pathlib calls
+    return ["llm_20_questions"] if "llm_20_questions" in names else names
+
+
 class Environment:
     def __init__(self) -> None:
-        # Only the environment's own sample agents use these, and only this one of its games is wanted.
+        # Only the environment's own sample agents use these. Its other games are slow to import.
         stand_ins = [name for name in ("torch", "transformers", "pandas") if name not in sys.modules]
         sys.modules.update({name: MagicMock() for name in stand_ins})
-        with contextlib.redirect_stdout(io.StringIO()), patch("os.listdir", lambda _: ["llm_20_questions"]):
+        with contextlib.redirect_stdout(io.StringIO()), patch("os.listdir", _only_our_game):
             import kaggle_environments
         for name in stand_ins:
             del sys.modules[name]

@@ -66,7 +66,11 @@ def chat_server():
                 "content"
             ]
             text = (
-                "Yes" if "truthfully" in prompt else "a kite" if "three things" in prompt else "Can it fly?"
+                "Yes"
+                if prompt.startswith("Answer")
+                else "a kite"
+                if "three things" in prompt
+                else "Can it fly?"
             )
             allowed = (self.path, self.headers["Authorization"]) == ("/v1/chat/completions", "Bearer sesame")
             self.send_response(200 if allowed else 401)
@@ -113,9 +117,10 @@ def test_an_archive_plays_with_the_weights_it_holds(tmp_path):
     with tarfile.open(export(tmp_path / "agent.tar.gz", "--model", TINY_MODEL)) as archive:
         assert all(member.isfile() for member in archive)
         archive.extractall(tmp_path / "agent", filter="data")
-    # Neither a rule nor the table knows this question, and without a model the answer is no.
-    obs = {"turnType": "answer", "questions": ["Is it a sweet fruit?"], "keyword": "banana"}
+    obs = {"turnType": "answer", "questions": ["Can it fly?"], "keyword": "bird"}
     assert run_alone(ONE_MOVE, tmp_path / "agent" / "main.py", [obs]) == ["yes"]
+    (tmp_path / "agent" / "model" / "model.safetensors").write_bytes(b"cut short")
+    assert run_alone(ONE_MOVE, tmp_path / "agent" / "main.py", [obs]) == ["no"]
 
 
 def test_the_model_only_team_plays_through_a_url(tmp_path, chat_server):

@@ -10,6 +10,7 @@ from wilkins_solver.contests.kaggle.model_player import (
     START_AFRESH,
     WIDEN,
     ModelPlayer,
+    about_keyword,
     candidates_in,
     questions_in,
 )
@@ -74,6 +75,11 @@ def test_the_answerer_names_the_keyword(reply, answer):
     player, calls = scripted(reply)
     assert player.answer(r"{a}\1 kite", "Can it fly in its box?", float("inf")) is answer
     assert calls[0][0].endswith(r"Can the {a}\1 kite fly in its box?")
+
+
+def test_the_keyword_always_reaches_the_model():
+    assert about_keyword("Is this red?", "kite") == "We are talking about the kite. Is this red?"
+    assert about_keyword("Has it a double letter?", "kite") == 'Has the word "kite" a double letter?'
 
 
 @pytest.mark.timeout(30)

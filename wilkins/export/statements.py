@@ -83,7 +83,7 @@ def _imports(node: ast.Import | ast.ImportFrom, module: str, own: Collection[str
     else:
         found = [Import(node.module or "", alias.name, alias.asname) for alias in node.names]
     renamed = any(each.package in own and each.binds != each.name for each in found)
-    if renamed or getattr(node, "level", 0) or found[0].name == "*":
+    if renamed or (isinstance(node, ast.ImportFrom) and node.level) or found[0].name == "*":
         raise BundleError(
             f"{module} has `{ast.unparse(node)}`. Only `from package.module import name` can be inlined."
         )

@@ -53,7 +53,10 @@ class _Seat:
         return text
 
 
-def play_episode(guesser: AgentFunction, answerer: AgentFunction, keyword: str) -> Episode:
+def play_episode(
+    guesser: AgentFunction, answerer: AgentFunction, keyword: str, alts: Sequence[str] = ()
+) -> Episode:
+    """`alts` are other names that count as the keyword."""
     episode = Episode(keyword)
     seeker, holder = _Seat(guesser, "guesser", episode), _Seat(answerer, "answerer", episode)
     try:
@@ -61,7 +64,7 @@ def play_episode(guesser: AgentFunction, answerer: AgentFunction, keyword: str) 
             episode.questions.append(seeker.move("ask")[:QUESTION_LENGTH])
             episode.answers.append("yes" if "yes" in holder.move("answer").lower() else "no")
             episode.guesses.append(seeker.move("guess")[:GUESS_LENGTH])
-            if same_keyword(episode.guesses[-1], keyword):
+            if any(same_keyword(episode.guesses[-1], name) for name in (keyword, *alts)):
                 episode.reward = ROUNDS - played
                 break
     except _Forfeit as error:

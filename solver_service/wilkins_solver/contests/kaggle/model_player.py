@@ -7,7 +7,7 @@ from wilkins_solver.contests.kaggle.game import HANDSHAKE, QUESTION_LENGTH, View
 from wilkins_solver.contests.kaggle.timed_chat import Messages, TimedChat
 
 TEMPERATURES = (0.0, 0.8, 1.2)  # of successive tries at one move
-QUESTION_TOKENS, GUESS_TOKENS, ANSWER_TOKENS = 24, 16, 3
+QUESTION_TOKENS, GUESS_TOKENS, ANSWER_TOKENS = 24, 16, 2
 GUESS_WORDS = 4
 
 BRIEFING = """We are playing Twenty Questions. Find my secret keyword, an everyday thing or a place.
@@ -28,7 +28,7 @@ WORKED_ROUND = (
     "Is it made of metal? yes\n" + GUESS,
     "fork, frying pan, kettle",
 )
-ANSWER = 'The keyword is "{keyword}". Answer truthfully, with yes or no only.\n{question}'
+ANSWER = "Answer yes or no."
 QUESTION_FORM = re.compile(
     r"\b(?:is|are|was|were|does|do|did|can|could|has|have|would|will|might)\b[^?.:\n]+\?", re.IGNORECASE
 )
@@ -63,7 +63,7 @@ class ModelPlayer:
         return None
 
     def answer(self, keyword: str, question: str, deadline: float) -> bool | None:
-        prompt = ANSWER.format(keyword=keyword, question=about_keyword(question, keyword))
+        prompt = f"{ANSWER}\n{about_keyword(question, keyword)}"
         reply = self.chat.reply([{"role": "user", "content": prompt}], ANSWER_TOKENS, 0.0, deadline)
         word = re.search(r"\b(yes|no)\b", reply.lower())
         return word[1] == "yes" if word else None
@@ -72,7 +72,9 @@ class ModelPlayer:
 def about_keyword(question: str, keyword: str) -> str:
     """Models answer better about the thing by name than about "it"."""
     subject = r"\b(?:the (?:secret )?keyword|it)\b(?!')"
-    return re.sub(subject, lambda _: f"the {keyword}", question, count=1, flags=re.IGNORECASE)
+    name = f'the word "{keyword}"' if re.search(r"\b(?:letters?|words?)\b", question) else f"the {keyword}"
+    named, changes = re.subn(subject, lambda _: name, question, count=1, flags=re.IGNORECASE)
+    return named if changes else f"We are talking about {name}. {question}"
 
 
 def questions_in(reply: str) -> list[str]:
