@@ -16,7 +16,7 @@ from wilkins_solver.planning.policy import Policy
 from wilkins_solver.solver import Solver
 
 PLAN_FORMAT = 1
-PLANNER_VERSION = 1  # goes up whenever the same problem would compile to another plan
+PLANNER_VERSION = 2  # goes up whenever the same problem would compile to another plan
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,7 @@ class PlanCache:
         """A twin of `solver` with its plan, which is compiled and stored unless it is here already."""
         key = plan_key(solver)
         policy = self.load(key)
-        if policy is None:
+        if policy is None or not policy.fits(solver.problem):
             from wilkins_solver.planning.compiler import compile_policy
 
             policy = compile_policy(solver.problem)

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.rules import Interactor, Rules
@@ -84,7 +84,7 @@ class Solver:
             budget=rules.budget,
             move_cost=rules.move_cost,
         )
-        self._policy = policy
+        self._policy = self._fitting(policy)
         self._planning = threading.Lock()
 
     @property
@@ -102,7 +102,10 @@ class Solver:
         """A Solver that shares this one's arrays and follows `policy`; with None, a greedy one."""
         twin = object.__new__(type(self))
         vars(twin).update(
-            vars(self), lookahead=policy is not None, _policy=policy, _planning=threading.Lock()
+            vars(self),
+            lookahead=policy is not None,
+            _policy=self._fitting(policy),
+            _planning=threading.Lock(),
         )
         return twin
 
@@ -149,7 +152,7 @@ class Solver:
     def text(self, move: Move) -> str:
         """The question or the item, as the table spells it."""
         names = {"ask": self.table.questions, "guess": self.table.items}.get(move.kind, [])
-        if not 0 <= move.index < len(names):
+        if not (isinstance(move.index, Integral) and 0 <= move.index < len(names)):
             raise InvalidInput(f"This table has no move {tuple(move)}.")
         return names[move.index]
 
@@ -160,6 +163,11 @@ class Solver:
         if kind == "guess":
             return step_from_reply(Move("guess", self.table.item_pool.index(text)), reply)
         raise InvalidInput(f"A move is 'ask' or 'guess', not {kind!r}.")
+
+    def _fitting(self, policy: Policy | None) -> Policy | None:
+        if policy is not None and not (isinstance(policy, Policy) and policy.fits(self.problem)):
+            raise InvalidInput("The policy was not compiled for this table.")
+        return policy
 
     def _named(self, leaders: list[tuple[int, float]]) -> list[tuple[str, float]]:
         return [(self.table.items[item], chance) for item, chance in leaders]

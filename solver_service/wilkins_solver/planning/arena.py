@@ -18,8 +18,9 @@ kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 MAX_DEPTH = 256
 MAX_WIDTH = 64
 HASTE = 1e-4  # the least move cost: of two plans that find as much, take the shorter
-SPARE_ROOM = 2.5  # items kept for each guess that the rest of the tree could hold
+SPARE_ROOM = 1.25  # items kept for each guess that the rest of the tree could hold
 DUST = 1e-5  # the share of a belief that may be dropped at each move
+MEMORY_SLOTS = 2_000_003
 BINS = 64  # of half an octave of weight each
 
 FRAME = np.dtype(
@@ -35,9 +36,12 @@ FRAME = np.dtype(
         ("total", np.float64),  # of `move` so far
         ("best", np.float64),
         ("best_move", np.int64),
+        ("key", np.int64),  # in the memory
+        ("samples", np.int64),  # on the meter when the frame was opened
     ]
 )
-METER = np.dtype([("work", np.float64), ("carry", np.float64), ("samples", np.int64)])
+METER = np.dtype([("work", np.float64), ("carry", np.float64), ("samples", np.int64), ("era", np.int64)])
+MEMORY = np.dtype([("key", np.int64), ("level", np.int32), ("value", np.float32)])
 
 
 class Terms(NamedTuple):
@@ -48,7 +52,7 @@ class Terms(NamedTuple):
     costs: NDArray[np.float32]  # [question]
     needs: NDArray[np.float32]  # [question]
     outcomes: int
-    siblings: int  # the most hypotheses that one item has
+    room: float  # hypotheses kept for each guess that the rest of the tree could hold
     guess_cost: float
     cheapest: float  # question
     least_need: float
@@ -74,6 +78,7 @@ class Arena(NamedTuple):
     marks: NDArray[np.float64]  # [candidate]: fingerprints
     bins: NDArray[np.int32]
     meter: NDArray[np.void]  # [1]
+    memory: NDArray[np.void]  # [slot]
 
 
 def lay_out(problem: Problem) -> tuple[Terms, Arena, NDArray[np.intp]]:
@@ -91,7 +96,7 @@ def lay_out(problem: Problem) -> tuple[Terms, Arena, NDArray[np.intp]]:
         costs=problem.question_costs.astype(np.float32),
         needs=(problem.question_needs * slack).astype(np.float32),
         outcomes=problem.outcomes,
-        siblings=int(np.bincount(problem.item_of).max()),
+        room=SPARE_ROOM * float(np.bincount(problem.item_of).max()),
         guess_cost=float(problem.guess_cost),
         cheapest=float(problem.question_costs.min()),
         least_need=float(problem.question_needs.min() * slack),
@@ -119,6 +124,7 @@ def _arena(problem: Problem, terms: Terms) -> Arena:
         marks=np.zeros(MAX_WIDTH),
         bins=np.zeros(BINS, np.int32),
         meter=np.zeros(1, METER),
+        memory=np.zeros(MEMORY_SLOTS, MEMORY),
     )
 
 
@@ -161,7 +167,7 @@ def prune(terms: Terms, arena: Arena, depth: int) -> None:
     members, weights = arena.members[depth], arena.weights[depth]
     spare = max(frame["left"] - terms.guess_cost, 0.0)
     guesses = max(terms.outcomes ** min(spare / terms.cheapest, 30.0), 1 + spare / terms.guess_cost)
-    room = SPARE_ROOM * terms.siblings * guesses
+    room = terms.room * guesses
     floor = DUST * frame["mass"] / frame["size"]
     if frame["size"] > room:
         floor = max(floor, _weight_at_rank(arena, weights, frame["size"], room))

@@ -9,31 +9,51 @@ from numpy.typing import NDArray
 
 from wilkins_solver.planning.lookahead import Lookahead
 from wilkins_solver.planning.policy import OFF_PLAN, Policy
-from wilkins_solver.planning.problem import Move, Problem, Step
+from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step
 
 MAX_NODES = 40_000
-MAX_WORK = 2e11  # about 15 s of one core
-ROLLOUTS = 2000  # the work of so many rollouts of the whole game, if that is less
-RARE = 3e-7  # a position less likely than this is left to greedy play
-TUNING_SHARE = 0.1
-INFO = {}
+RARE = 1e-6  # a position less likely than this is left to greedy play
+
+# The work that a plan may take grows with the problem, between these limits.
+MIN_WORK, MAX_WORK = 2e9, 1.6e11
+MAX_WORK_CELLS = 200_000
+EXACT_ROLLOUT_WORK = 1.5e9  # a larger tree is sampled
+TUNING_SHARE, TUNING_ROLLOUTS = 0.1, 100
+# It also grows with what one level of look-ahead is seen to gain: a plan at its ceiling needs no search.
+MIN_ROLLOUTS, ROLLOUTS_PER_GAIN = 150, 2e6
+WIDE_ROLLOUTS, WIDE = 4000, 8  # with work for so many rollouts, nested ones try more moves
 
 
-def compile_policy(problem: Problem, *, max_nodes: int | None = None, effort: float = 1.0) -> Policy:
-    """A tree of at most `max_nodes`, with each move chosen by look-ahead. `effort` scales the work done."""
-    search = Lookahead(problem, effort * MAX_WORK / 200)
-    work = effort * min(MAX_WORK, ROLLOUTS * search.rollout_work)
-    search.tune(TUNING_SHARE * work)
-    INFO["s"] = search
-    depth = max(1.0, min(problem.budget / search.terms.pace, np.log2(problem.items) + 2))
-    return _grow(problem, search, work / depth, MAX_NODES if max_nodes is None else max_nodes)
+def compile_policy(problem: Problem, *, max_nodes: int = MAX_NODES, effort: float = 1.0) -> Policy:
+    """A tree of at most `max_nodes`, with each move chosen by look-ahead. `effort` scales the work done.
+
+    A path that ends in OFF_PLAN with budget to spare was too unlikely to be given a node.
+    """
+    if max_nodes < 0 or not 0 <= effort < np.inf:
+        raise ValueError("The node limit and the effort must be numbers of at least 0.")
+    if problem.budget + COST_TOLERANCE < problem.guess_cost:
+        return _as_policy([], [], problem.outcomes)
+    search = Lookahead(problem, EXACT_ROLLOUT_WORK)
+    size = min(1.0, problem.hypotheses * problem.questions / MAX_WORK_CELLS)
+    work = effort * max(MIN_WORK, MAX_WORK * size**1.5)
+    before = search.work
+    search.play_out(search.style)
+    rollout = search.work - before + 1
+    plain = search.tune(min(TUNING_SHARE * work, TUNING_ROLLOUTS * rollout))
+    if nested := search.play_out(search.style, level=1, allowance=TUNING_SHARE * work / 4):
+        rollouts = effort * (MIN_ROLLOUTS + ROLLOUTS_PER_GAIN * max(nested.value - plain, 0))
+        work = min(work, max(rollouts * rollout, effort * MIN_WORK))
+    if work > WIDE_ROLLOUTS * rollout:
+        search.width = WIDE
+    moves = max(1.0, min(problem.budget / search.terms.pace, np.log2(problem.items) + 2))
+    return _grow(problem, search, work / moves, max_nodes)
 
 
 def _grow(problem: Problem, search: Lookahead, work_per_move: float, max_nodes: int) -> Policy:
     """Each position gets work in proportion to the chance of reaching it."""
     factors = _step_factors(problem)
     moves: list[Move] = []
-    children = []
+    children: list[list[int]] = []
     frontier: list[tuple[float, int, tuple[Step, ...]]] = [(-1.0, OFF_PLAN, ())]  # −chance, parent, path
     while frontier and len(moves) < max_nodes:
         unlikelihood, parent, steps = heapq.heappop(frontier)
@@ -52,10 +72,14 @@ def _grow(problem: Problem, search: Lookahead, work_per_move: float, max_nodes: 
                 heapq.heappush(frontier, (-chance, len(moves), (*steps, Step(move, outcome))))
         moves.append(move)
         children.append([OFF_PLAN] * problem.outcomes)
+    return _as_policy(moves, children, problem.outcomes)
+
+
+def _as_policy(moves: list[Move], children: list[list[int]], outcomes: int) -> Policy:
     return Policy(
         np.array([move.kind == "guess" for move in moves], np.bool_),
         np.array([move.index for move in moves], np.int32),
-        np.array(children, np.int32).reshape(len(moves), problem.outcomes),
+        np.array(children, np.int32).reshape(len(moves), outcomes),
     )
 
 

@@ -10,6 +10,9 @@ from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step,
 
 NEGLIGIBLE_SHARE = 1e-7  # of the leading hypothesis's probability
 USEFUL_BITS = 1e-4
+VOLUME_POWER = 0.5
+GUESS_CAUTION = 0.58  # where answers are noisy but telling, a guess waits for about this probability
+LAST_QUESTION_ITEMS = 32
 
 
 def greedy_move(problem: Problem, steps: Sequence[Step], budget: float | None = None) -> Move | None:
@@ -18,9 +21,8 @@ def greedy_move(problem: Problem, steps: Sequence[Step], budget: float | None = 
         return None
     asked = [move.index for move, _ in steps if move.kind == "ask"]
     guessed = [move.index for move, _ in steps if move.kind == "guess"]
-    return move_for_belief(
-        problem, belief_after(problem, steps), asked, guessed, problem.spent(steps), budget
-    )
+    belief = belief_after(problem, steps)
+    return move_for_belief(problem, belief, asked, guessed, problem.spent(steps), budget)
 
 
 def move_for_belief(
@@ -33,30 +35,81 @@ def move_for_belief(
 ) -> Move | None:
     """A question not yet asked or an item not yet guessed; None if no guess is left or affordable."""
     left = (problem.budget if budget is None else budget) - spent + COST_TOLERANCE
-    untried = ~np.isin(problem.item_of, list(guessed))
-    if left < problem.guess_cost or not untried.any():
+    untried = np.ones(problem.items, np.bool_)
+    untried[list(guessed)] = False
+    belief = np.where(untried[problem.item_of], np.maximum(belief, np.finfo(np.float64).tiny), 0.0)
+    if left < problem.guess_cost or not belief.any():
         return None
-    belief = np.where(untried, np.maximum(belief, np.finfo(np.float64).tiny), 0.0)
     belief /= belief.sum()
-    chances = problem.by_item(belief)
-    leader = int(np.argmax(np.round(chances, 12)))
-
-    bits = information(problem, belief)
-    bits[list(asked)] = 0
-    bits[problem.question_costs + 2 * problem.guess_cost > left] = 0
-    rates = np.round(bits / problem.question_costs, 5)
-    question = int(np.argmax(rates))
-    guess_bits = entropy_bits(np.array([chances[leader], 1 - chances[leader]]))
-    guess_rate = guess_bits / problem.guess_cost + chances[leader] * rates[question]
-    if bits[question] < USEFUL_BITS or guess_rate >= rates[question]:
-        return Move("guess", leader)
-    return Move("ask", question)
+    askable = problem.question_needs <= left
+    askable[list(asked)] = False
+    if not askable.any():
+        question = None
+    elif left - min(problem.guess_cost, problem.question_costs.min()) < problem.question_needs.min():
+        question = _last_question(problem, belief, askable, spent, left)
+    else:
+        question = _telling_question(problem, belief, askable, left)
+    if question is not None:
+        return Move("ask", question)
+    return Move("guess", int(np.argmax(np.round(problem.by_item(belief), 12))))
 
 
 def information(problem: Problem, belief: NDArray[np.float64]) -> NDArray[np.float64]:
     """[question]: the bits that its answer is expected to give about the hypothesis."""
-    live = np.flatnonzero(belief > NEGLIGIBLE_SHARE * belief.max())
-    rows = live if 4 * len(live) < len(belief) else slice(None)  # copying rows pays only when they are few
-    weights = np.where(belief > NEGLIGIBLE_SHARE * belief.max(), belief, 0)[rows].astype(np.float32)
-    outcomes = np.tensordot(weights, problem.likelihood[rows], 1).astype(np.float64)
-    return np.maximum(entropy_bits(outcomes) - weights @ problem.outcome_entropy[rows], 0)
+    matters = belief > NEGLIGIBLE_SHARE * belief.max()
+    live = np.flatnonzero(matters)
+    rows = live if 8 * len(live) < len(belief) else slice(None)  # copying rows pays only when they are few
+    weights = np.where(matters, belief, 0)[rows].astype(np.float32)
+    outcomes = weights @ problem.likelihood[rows].reshape(len(weights), -1)
+    bits = entropy_bits(outcomes.astype(np.float64).reshape(problem.questions, -1))
+    return np.maximum(bits - weights @ problem.outcome_entropy[rows], 0)
+
+
+def _telling_question(
+    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float
+) -> int | None:
+    """The question with the most bits for its cost, or None if guessing the leader does more."""
+    chances = problem.by_item(belief)
+    volumes = _item_volumes(chances, left / problem.question_costs.min())
+    weights = belief * (volumes / np.maximum(chances, np.finfo(np.float64).tiny))[problem.item_of]
+    bits = information(problem, weights) * askable
+    question = int(np.argmax(np.round(bits / problem.question_costs, 5)))  # rounding keeps ties in order
+    if bits[question] < USEFUL_BITS:
+        return None
+    # A guess is a question too, and one that saves the last move if it is right.
+    lead = float(chances.max())
+    rival = bits[question] * problem.guess_cost / problem.question_costs[question]
+    is_quicker = entropy_bits(np.array([lead, 1 - lead])) + lead * rival >= rival
+    # Under noise, a wrong guess also uses up the slack that would have put a wrong answer right.
+    noise_bits = weights @ problem.outcome_entropy[:, question]
+    is_safe = lead >= GUESS_CAUTION * min(1, 10 * noise_bits) * min(1, 1.5 * bits[question])
+    return None if is_quicker and is_safe else question
+
+
+def _item_volumes(chances: NDArray[np.float64], moves: float) -> NDArray[np.float64]:
+    """Each item's share of the tree that is left: flatter than its chance, and 0 if it is out of reach."""
+    runner_up = np.partition(chances, -2)[-2] if len(chances) > 1 else 0.0
+    reach = min(0.1 * 0.55**moves, runner_up / 2)
+    volumes = np.maximum(chances**VOLUME_POWER - reach**VOLUME_POWER, 0)
+    volumes[chances < NEGLIGIBLE_SHARE * chances.max()] = 0
+    return volumes / volumes.sum()
+
+
+def _last_question(
+    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], spent: float, left: float
+) -> int | None:
+    """Only guesses can follow, so each question's value is exact. None if guessing at once is as good."""
+    chances = problem.by_item(belief)
+    leaders = np.argsort(-chances, kind="stable")[:LAST_QUESTION_ITEMS]
+    rows = np.flatnonzero(np.isin(problem.item_of, leaders))
+    shares = belief[rows] * (problem.item_of[rows] == leaders[:, np.newaxis])
+    joint = np.tensordot(shares, problem.likelihood[rows], 1)  # [leader, question, outcome]
+    ranked = -np.sort(-joint, axis=0).sum(axis=2)  # [place in the guess list, question]
+
+    def payoffs(costs: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.where(costs <= left, np.maximum(1 - problem.move_cost * (spent + costs), USEFUL_BITS), 0)
+
+    guess_costs = problem.guess_cost * np.arange(1, len(leaders) + 1)
+    values = (ranked * payoffs(guess_costs[:, np.newaxis] + problem.question_costs)).sum(axis=0) * askable
+    question = int(np.argmax(np.round(values, 9)))
+    return question if values[question] > chances[leaders] @ payoffs(guess_costs) + 1e-6 else None

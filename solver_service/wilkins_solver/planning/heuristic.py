@@ -18,15 +18,15 @@ LIGHTEST = 1e-4  # beside the leader, an item lighter than this has no volume
 
 
 class Style(NamedTuple):
-    """Logarithms of the heuristic's settings at MIDGAME, and their growth with each further move left."""
+    """The heuristic's settings at MIDGAME, and their growth with each further move left."""
 
-    power: float = -0.5  # volume is probability to this power
-    power_growth: float = 0.05
-    reach: float = -6.0  # an item with less than this probability has no volume
-    reach_growth: float = -0.45
-    patience: float = -0.6  # the leader is guessed once its share of the volume is this many times the gain
-    patience_growth: float = 0.1
-    thrift: float = 0.0  # gains are divided by cost to about this power
+    power: float  # volume grows as probability to this power
+    power_growth: float
+    reach: float  # log of the probability below which an item has no volume
+    reach_growth: float
+    patience: float  # log of the leader's share of the volume, over the best gain, at which it is guessed
+    patience_growth: float
+    thrift: float = 0.0  # log of how strongly a question's cost counts against it
 
 
 @kernel
@@ -53,7 +53,7 @@ def list_moves(terms: Terms, style: Style, arena: Arena, depth: int, groups: int
 @kernel
 def _weigh(style: Style, arena: Arena, groups: int, leader: int, mass: float, beyond: float) -> float:
     """Fill `volumes`, and return their sum."""
-    power = np.float32(min(np.exp(style.power + style.power_growth * beyond), 1.5))
+    power = np.float32(min(max(style.power + style.power_growth * beyond, 0.02), 1.2))
     top = arena.masses[leader]
     runner_up = np.float32(0)
     for group in range(groups):
@@ -137,7 +137,7 @@ def _fingerprint(terms: Terms, arena: Arena, depth: int, groups: int, question: 
 @kernel
 def _add_guesses(terms: Terms, arena: Arena, depth: int, groups: int, count: int, limit: int) -> int:
     """Append the heaviest items, unless they are too unlikely to be worth a move."""
-    enough = max(arena.masses[largest(arena.masses, groups)] / 2, arena.frames[depth]["mass"] / 50)
+    enough = max(arena.masses[largest(arena.masses, groups)] / 2, arena.frames[depth]["mass"] / 16)
     for _ in range(limit):
         group = largest(arena.masses, groups)
         if arena.masses[group] < enough:

@@ -1,7 +1,11 @@
-"""Chooses one move within an allowance of work: many candidates valued roughly, then the best more finely."""
+"""Chooses one move within an allowance of work: many candidates valued roughly, then the best more finely.
+
+Work is counted in multiplications, roughly, and never in seconds, so that a plan can be reproduced.
+"""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,99 +15,114 @@ from wilkins_solver.planning.heuristic import Style
 from wilkins_solver.planning.problem import Move, Problem
 from wilkins_solver.planning.rollouts import ABANDONED, move_value, open_root
 
-CANDIDATES = [32, 8, 4, 3]  # the most that are valued at each level of nesting
-NESTED = [5]  # moves that each node tries inside a nested rollout
-FINEST_GRAIN = 2.0**-20
+CANDIDATES = (48, 24, 8, 4, 3)  # the most that are valued at each level of nesting
+FEW_CANDIDATES = 6  # beyond these, the first level takes only FIRST_SHARE of the allowance
+FIRST_SHARE = 0.2
+FINEST_GRAIN, COARSEST_GRAIN = 2.0**-20, 2.0**-6
 SAMPLE_SPREAD = 0.3  # about the standard deviation of one sampled branch's score
-STYLE_STEPS = Style(0.4, 0.06, 1.0, 0.15, 0.4, 0.1, 0.3)
-TUNING_ROUNDS = 4
-K = {"first": 0.35, "growth": 3.0, "z": 1.0, "min": 64}
+
+STYLES = (
+    Style(0.7, 0.05, -7.5, -0.5, -1.2, 0.0),  # for answers that can be trusted
+    Style(0.25, 0.0, -7.5, -0.4, -0.2, 0.25),  # for light noise
+    Style(0.5, 0.1, -6.8, -0.6, 0.1, 0.25),
+    Style(0.7, 0.14, -6.5, -0.75, 0.4, 0.25),  # for heavy noise
+    Style(0.6, 0.0, -7.5, -0.3, -0.4, 0.0),  # for noise and a long budget
+)
+STYLE_STEPS = Style(0.2, 0.04, 1.0, 0.15, 0.4, 0.1, 0.3)
+
+
+class Estimate(NamedTuple):
+    value: float
+    doubt: float  # its standard error, if light branches were sampled
 
 
 class Lookahead:
-    """Work is counted in multiplications, roughly, so that a plan never depends on the clock."""
-
-    def __init__(self, problem: Problem, rollout_work: float) -> None:
-        """`rollout_work` is the most that one rollout of the whole game should take."""
-        self.terms, self.arena, self._order = lay_out(problem)
-        self.style = Style()
+    def __init__(self, problem: Problem, rollout_limit: float) -> None:
+        """If a rollout of the whole game would take more work than `rollout_limit`, it is sampled."""
+        self.terms, self._arena, self._order = lay_out(problem)
         self._prior = problem.prior
-        self.grain = 2.0**-6
-        while True:
-            before = self.work
-            self._style_value(self.style)
-            self.rollout_work = self.work - before
-            if self.grain <= FINEST_GRAIN or self.rollout_work * 2 > rollout_work:
-                break
-            self.grain /= 4 if self.rollout_work * 8 < rollout_work else 2
+        self.style = STYLES[1]
+        self.width = 4  # moves that each node tries inside a nested rollout
+        self._grain = FINEST_GRAIN
+        if self.play_out(self.style, allowance=rollout_limit) is None:
+            self._grain = COARSEST_GRAIN
+            while self.play_out(self.style, allowance=rollout_limit / 2) and self._grain > FINEST_GRAIN:
+                self._grain /= 2
 
     @property
     def work(self) -> float:
-        return float(self.arena.meter["work"][0])
+        return float(self._arena.meter["work"][0])
 
-    def tune(self, allowance: float) -> None:
-        """Fit the heuristic to this problem by coordinate search on its own expected score."""
-        limit, best = self.work + allowance, self._style_value(self.style)
-        has_costs = self.terms.costs.min() < self.terms.costs.max()
-        steps = STYLE_STEPS if has_costs else STYLE_STEPS[:-1]
-        for scale in 1.5 * 0.7 ** np.arange(TUNING_ROUNDS):
-            for setting, step in enumerate(steps):
-                for change in (scale * step, -scale * step):
-                    while self.work < limit:
-                        style = Style(
-                            *(np.add(self.style, change * np.eye(len(self.style))[setting])).tolist()
-                        )
-                        value = self._style_value(style)
-                        if value <= best + 1e-6:
-                            break
-                        self.style, best = style, value
-        self.tuned = best
+    def play_out(self, style: Style, level: int = 0, allowance: float = math.inf) -> Estimate | None:
+        """The expected score of the whole game, or None if it takes more work than `allowance`."""
+        self._arena.meter["era"] += 1
+        (move,) = self._open(style, self._prior, [], 0.0, 1)
+        estimate = self._estimate(style, move, level, self._grain, self.work + allowance)
+        self._arena.meter["era"] += 1
+        return estimate
+
+    def tune(self, allowance: float) -> float:
+        """Fit the heuristic to this problem by coordinate search, and return its expected score."""
+        limit = self.work + allowance
+        best, self.style = max((self.play_out(style) or Estimate(0, 0), style) for style in STYLES)
+        steps = np.diag(STYLE_STEPS)
+        if self.terms.costs.min() == self.terms.costs.max():
+            steps = steps[:-1]
+        for change in (sign * scale * step for scale in (1, 0.6, 0.3) for step in steps for sign in (1, -1)):
+            while True:
+                style = Style(*(change + self.style).tolist())
+                estimate = self.play_out(style, allowance=limit - self.work)
+                if estimate is None or estimate.value <= best.value + best.doubt / 2 + 1e-6:
+                    break
+                self.style, best = style, estimate
+            if self.work > limit:
+                break
+        return best.value
 
     def choose(
         self, weights: NDArray[np.float64], asked: Sequence[int], spent: float, allowance: float
     ) -> Move:
         """`weights[hypothesis]` is the chance that it is true and that the game gets here."""
         mass = float(weights.sum())
-        moves = self._open(self.style, weights / mass, asked, spent, CANDIDATES[0] if allowance else 1)
-        grain = min(self.grain / mass, 1 / K["min"])
         limit = self.work + allowance
+        moves = self._open(self.style, weights / mass, asked, spent, CANDIDATES[0])
+        grain = min(self._grain / mass, COARSEST_GRAIN)
         for level, count in enumerate(CANDIDATES):
-            if len(moves) == 1:
+            start = self.work
+            if len(moves) == 1 or start > limit:
                 break
-            before = self.work
             values = self._values(moves[:count], level, grain, limit)
             if len(values) < 2:
                 break
-            each = (self.work - before) / len(values)
             moves = [moves[index] for index in np.argsort(-np.round(values, 7), kind="stable")]
-            if 2 * each * K["growth"] * NESTED[0] > limit - self.work:
+            if 1.5 * self.width * (self.work - start) / len(values) > limit - self.work:
                 break
         return Move("ask", moves[0]) if moves[0] >= 0 else Move("guess", ~moves[0])
 
     def _values(self, moves: list[int], level: int, grain: float, limit: float) -> list[float]:
-        """As many as the work allows. Where branches were sampled, the first move has the benefit of the doubt."""
+        """Of as many moves as the work allows. The first has the benefit of any doubt."""
         values: list[float] = []
-        start = self.work
+        enough = limit if level else self.work + FIRST_SHARE * (limit - self.work)
         for move in moves:
-            if values and self.work + (self.work - start) / len(values) > limit:
+            estimate = self._estimate(self.style, move, level, grain, limit)
+            if estimate is None:
                 break
-            self.arena.meter["samples"] = 0
-            value = move_value(self.terms, self.style, self.arena, move, level, NESTED[0], grain, limit)
-            if value == ABANDONED:
+            values.append(estimate.value + (-estimate.doubt if values else estimate.doubt))
+            if len(values) >= FEW_CANDIDATES and self.work > enough:
                 break
-            doubt = K["z"] * SAMPLE_SPREAD * grain * math.sqrt(self.arena.meter["samples"][0])
-            values.append(value - doubt if values else value + doubt)
         return values
+
+    def _estimate(self, style: Style, move: int, level: int, grain: float, limit: float) -> Estimate | None:
+        value = move_value(self.terms, style, self._arena, move, level, self.width, grain, limit)
+        if value == ABANDONED:
+            return None
+        return Estimate(value, SAMPLE_SPREAD * grain * math.sqrt(self._arena.meter["samples"][0]))
 
     def _open(
         self, style: Style, belief: NDArray[np.float64], asked: Sequence[int], spent: float, width: int
     ) -> list[int]:
-        self.arena.unasked.fill(1)
-        self.arena.unasked[list(asked)] = 0
+        self._arena.unasked.fill(1)
+        self._arena.unasked[list(asked)] = 0
         ordered = belief[self._order].astype(np.float32)
-        count = open_root(self.terms, style, self.arena, ordered, self.terms.budget - spent, width)
-        return self.arena.moves[0, :count].tolist()
-
-    def _style_value(self, style: Style) -> float:
-        (move,) = self._open(style, self._prior, [], 0.0, 1)
-        return move_value(self.terms, style, self.arena, move, 0, 1, self.grain, math.inf)
+        count = open_root(self.terms, style, self._arena, ordered, self.terms.budget - spent, width)
+        return self._arena.moves[0, :count].tolist()

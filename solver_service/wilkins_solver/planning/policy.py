@@ -23,6 +23,17 @@ class Policy:
     def __len__(self) -> int:
         return len(self.indices)
 
+    def fits(self, problem: Problem) -> bool:
+        """Every move and every edge exists."""
+        if not self.guesses.shape == self.indices.shape == (len(self),):
+            return False
+        sizes = np.where(self.guesses, problem.items, problem.questions)
+        return bool(
+            self.children.shape == (len(self), problem.outcomes)
+            and ((self.indices >= 0) & (self.indices < sizes)).all()
+            and ((self.children >= OFF_PLAN) & (self.children < len(self))).all()
+        )
+
     def move(self, node: int) -> Move:
         return Move("guess" if self.guesses[node] else "ask", int(self.indices[node]))
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wilkins_solver.planning.arena import Arena, Terms, follow, group_by_item, kernel, prune
 from wilkins_solver.planning.endgame import is_endgame, solve_endgame
 from wilkins_solver.planning.heuristic import Style, list_moves
+from wilkins_solver.planning.memory import recall, remember
 
 ABANDONED = -1.0
 ROOT = np.int64(0)  # for a plain 0, numba would compile each callee a second time
@@ -38,7 +39,7 @@ def move_value(
 
     Branches lighter than `grain` are sampled, so that a tree of any depth can be valued.
     """
-    arena.meter[0]["carry"] = grain / 2
+    arena.meter[0]["carry"], arena.meter[0]["samples"] = grain / 2, 0
     depth, root = ROOT, arena.frames[0]
     root["level"], root["moves"], root["tried"], root["best"] = level, 1, 1, 0.0
     _begin(arena, depth, move)
@@ -56,18 +57,22 @@ def move_value(
             continue
         if depth == 0:
             return ABANDONED if is_late else frame["best"]
+        if not is_late:
+            remember(arena, depth)
         depth -= 1
         arena.frames[depth]["total"] += frame["best"]
 
 
 @kernel
 def _open(terms: Terms, style: Style, arena: Arena, depth: int, width: int) -> bool:
-    """List the frame's moves. Returns False if its best move and value are known without a search."""
+    """List the frame's moves. Returns False if its value is known without a search."""
     frame = arena.frames[depth]
     prune(terms, arena, depth)
     groups = group_by_item(terms, arena, depth)
     if groups == 1 or is_endgame(terms, frame["left"]) or depth + 1 == len(arena.frames):
         solve_endgame(terms, arena, depth, groups)
+        return False
+    if depth > 0 and recall(arena, depth):
         return False
     frame["moves"] = list_moves(terms, style, arena, depth, groups, width)
     return True
@@ -83,7 +88,7 @@ def _descend(terms: Terms, style: Style, arena: Arena, depth: int, width: int, g
         return False
     is_trial = frame["tried"] <= frame["moves"] and frame["moves"] > 1
     child["level"] = frame["level"] - is_trial
-    if not _open(terms, style, arena, depth + 1, width if child["level"] else ROOT + 1):
+    if not _open(terms, style, arena, depth + 1, width if child["level"] else 1):
         frame["total"] += child["best"]
         return False
     child["tried"], child["best"], child["best_move"] = 0, 0.0, arena.moves[depth + 1, 0]
