@@ -47,8 +47,8 @@ class Connection:
 
     async def post(self, path: str, body: Any, timed: bool = True) -> Any:
         data, started = json.dumps(body), time.perf_counter()
-        head = f"POST {path} HTTP/1.1\r\nhost: x\r\ncontent-type: application/json\r\ncontent-length: {len(data)}"
-        self.writer.write(f"{head}\r\n\r\n{data}".encode())
+        head = f"POST {path} HTTP/1.1\r\nhost: x\r\ncontent-type: application/json"
+        self.writer.write(f"{head}\r\ncontent-length: {len(data)}\r\n\r\n{data}".encode())
         headers = await self.reader.readuntil(b"\r\n\r\n")
         reply = await self.reader.readexactly(int(headers.split(b"content-length: ")[1].split(b"\r")[0]))
         if not headers.startswith(b"HTTP/1.1 200"):

@@ -10,8 +10,12 @@ from wilkins.commands.build import build
 from wilkins.commands.demo import demo
 from wilkins.commands.evaluate import evaluate
 from wilkins.commands.ioai import export_ioai, fetch_pools
+from wilkins.commands.kaggle import export_kaggle, match
+from wilkins.commands.people import learn, play
 from wilkins.commands.serve import serve_oracle, serve_solver
 from wilkins_shared.errors import WilkinsError
+from wilkins_solver.commands.labyrinth import app as labyrinth
+from wilkins_solver.commands.tables import check, convert, diff
 
 app = typer.Typer(
     help="Find a hidden item in as few questions as possible.", no_args_is_help=True, add_completion=False
@@ -27,11 +31,22 @@ def _group(name: str, summary: str, **commands: Any) -> None:
 
 app.command()(demo)
 app.command()(evaluate)
+app.command()(play)
 _group("oracle", "The service that answers questions and hosts games.", serve=serve_oracle)
 _group("solver", "The service that finds the hidden item.", serve=serve_solver)
-_group("table", "Build, convert, check and compare tables.", build=build)
-_group("export", "Write a self-contained contest entry.", ioai=export_ioai)
+_group(
+    "table",
+    "Build, convert, check, compare and improve tables.",
+    build=build,
+    convert=convert,
+    check=check,
+    diff=diff,
+    learn=learn,
+)
+_group("export", "Write a self-contained contest entry.", ioai=export_ioai, kaggle=export_kaggle)
 _group("pools", "Get a contest's pools.", fetch=fetch_pools)
+_group("kaggle", "Open-vocabulary Twenty Questions.", match=match)
+app.add_typer(labyrinth, name="labyrinth")
 
 
 def main() -> None:
