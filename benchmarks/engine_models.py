@@ -47,7 +47,11 @@ def train_tokenizer(texts: Sequence[str]) -> Any:
     bpe.add_special_tokens(["<|endoftext|>", "<|im_start|>", "<|im_end|>"])
     bpe.add_tokens(["<tool_call>"])
     return PreTrainedTokenizerFast(
-        tokenizer_object=bpe, eos_token="<|im_end|>", pad_token="<|endoftext|>", chat_template=CHAT_TEMPLATE
+        tokenizer_object=bpe,
+        eos_token="<|im_end|>",
+        pad_token="<|endoftext|>",
+        chat_template=CHAT_TEMPLATE,
+        model_input_names=["input_ids", "attention_mask"],
     )
 
 
@@ -93,7 +97,7 @@ def _favour(model: Any, tokens: list[int]) -> None:
 
 
 def write_gguf(model_name: str, path: Path) -> Path:
-    """A float32 copy of a SmolLM2 model for llama.cpp. It needs the `gguf` package."""
+    """A float32 copy of a Llama with byte-level BPE, such as SmolLM2, for llama.cpp. It needs `gguf`."""
     import gguf
 
     model = AutoModelForCausalLM.from_pretrained(model_name, dtype=torch.float32)

@@ -15,7 +15,6 @@ QUESTIONS = [
     "describe its diet.",
 ]
 CELLS = [(item, question) for item in ITEMS for question in QUESTIONS]
-FEW_CELLS = CELLS[::3]  # for plain generate on a real model
 WORDS = [f" {text.lower()}" for text in ITEMS + QUESTIONS] + ["Its", " eyes", "Not", "es", "y", "Well"]
 
 

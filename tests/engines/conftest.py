@@ -5,7 +5,7 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 from benchmarks.engine_models import write_random_model
-from tests.engines.cells import CELLS, FEW_CELLS, SMOL, WORDS
+from tests.engines.cells import CELLS, WORDS
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.reference import ReferenceEngine
 
@@ -31,11 +31,6 @@ def tiny(random_model):
 @pytest.fixture(scope="session")
 def tiny_verdicts(tiny):
     return ReferenceEngine(ModelOptions(tiny, device="cpu")).answer(CELLS)
-
-
-@pytest.fixture(scope="session")
-def smol_verdicts():
-    return ReferenceEngine(ModelOptions(SMOL, device="cpu"), batch_size=12).answer(FEW_CELLS)
 
 
 @pytest.fixture

@@ -10,11 +10,12 @@ import stamina
 
 from benchmarks.engine_models import write_gguf
 from benchmarks.engine_servers import llama_server
-from tests.engines.cells import CELLS, FEW_CELLS, SMOL, assert_agree
+from tests.engines.cells import CELLS, assert_agree
 from tests.engines.mock_server import MockServer
 from wilkins_oracle.engines import model_server, remote
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.chat import Chat
+from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.remote import RemoteEngine
 from wilkins_shared.errors import EngineFailure, InvalidInput
 
@@ -171,15 +172,16 @@ def test_through_the_oracle_a_fault_is_503_and_stores_nothing(server, services, 
     assert oracle.call("/ask", cell)["answer"] == "yes"
 
 
-@pytest.mark.model
-def test_llama_cpp_agrees_with_generate(tmp_path, smol_verdicts):
+def test_llama_cpp_agrees_with_generate(tmp_path, random_model):
     program = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
     if program is None:
         pytest.skip("llama.cpp is not installed: put llama-server on the PATH, or its path in LLAMA_SERVER")
     pytest.importorskip("gguf")
-    weights = write_gguf(SMOL, tmp_path / "model.gguf")
+    model = random_model(family="llama", repetition_penalty=1.3)
+    expected = ReferenceEngine(ModelOptions(model, device="cpu")).answer(CELLS)
+    weights = write_gguf(model, tmp_path / "model.gguf")
     with (
-        llama_server(program, weights, SMOL, tmp_path / "log") as url,
-        closing(RemoteEngine(ModelOptions(SMOL, url=url))) as engine,
+        llama_server(program, weights, model, tmp_path / "log") as url,
+        closing(RemoteEngine(ModelOptions(model, url=url))) as engine,
     ):
-        assert_agree(engine.answer(FEW_CELLS), smol_verdicts, tolerance=0.01)
+        assert_agree(engine.answer(CELLS), expected, tolerance=0.01)

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.engine_models import TINY_SHAPE
-from tests.engines.cells import CELLS, FEW_CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
+from tests.engines.cells import CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
 from wilkins_oracle.engines import decoder, tree_generator
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.devices import cells_per_call, choose_dtype
@@ -27,7 +27,9 @@ def test_the_reference_is_the_contests_recipe(tiny, tiny_verdicts):
     model = AutoModelForCausalLM.from_pretrained(tiny, dtype=torch.float32)
     for cell, verdict in zip(CELLS, tiny_verdicts, strict=True):
         messages = [{"role": "user", "content": user_message(CONTEST_TEMPLATE, cell)}]
-        prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+        prompt = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_dict=True, return_tensors="pt"
+        )
         reply = model.generate(**prompt, max_new_tokens=5, do_sample=False)[0, prompt.input_ids.shape[1] :]
         answer = parse_reply(tokenizer.decode(reply, skip_special_tokens=True))
         assert (verdict.yes, verdict.parsed) == (bool(answer), answer is not None)
@@ -59,9 +61,10 @@ def test_cold_warm_single_shuffled_and_repeated_calls_match_generate(tiny, tiny_
 
 
 @pytest.mark.model
-def test_a_real_model_matches_generate(smol_verdicts):
-    assert {verdict.margin is None for verdict in smol_verdicts} == {True, False}
-    assert_agree(on_cpu(SMOL).answer(FEW_CELLS), smol_verdicts)
+def test_a_real_model_matches_generate():
+    expected = ReferenceEngine(ModelOptions(SMOL, device="cpu"), batch_size=12).answer(CELLS[::3])
+    assert {verdict.margin is None for verdict in expected} == {True, False}
+    assert_agree(on_cpu(SMOL).answer(CELLS)[::3], expected)
 
 
 @pytest.mark.parametrize("family", ["llama", "mistral", "qwen3"])

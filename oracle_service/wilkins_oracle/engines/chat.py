@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from transformers import AutoTokenizer
 
-from wilkins_oracle.engines.base import Identity, ModelOptions
+from wilkins_oracle.engines.base import Engine, Identity, ModelOptions
 from wilkins_oracle.engines.checkpoint import Checkpoint
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, parse_reply, user_message
-from wilkins_shared.cells import Cell, CellSource, Verdict
+from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
 
 MAX_CONTEXT_TOKENS = 1024  # prompt and reply together
@@ -129,9 +129,10 @@ class Chat:
         return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
-def check_at_start_up(engine: CellSource) -> None:
+def check_at_start_up(engine: Engine) -> None:
     """Ask two plain questions now, so that a model that overflows never gets to serve."""
     try:
         engine.answer(PROBE_CELLS)
     except EngineFailure as error:
+        engine.close()
         raise EngineFailure(f"The start-up check failed. {error.message}") from error

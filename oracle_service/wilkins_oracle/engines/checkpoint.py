@@ -62,7 +62,7 @@ class Checkpoint:
         """Report whatever the loaders raise for missing or broken files as one clear error."""
         try:
             yield
-        except (WilkinsError, ImportError):
+        except (WilkinsError, ModuleNotFoundError):
             raise
         except Exception as error:
             cause = " ".join(str(error).split())[:400] or type(error).__name__

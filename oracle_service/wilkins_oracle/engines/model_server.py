@@ -68,7 +68,7 @@ class ModelServer:
         )
 
 
-def _worth_repeating(error: Exception) -> bool:
+def _worth_repeating(error: BaseException) -> bool:
     if isinstance(error, httpx.HTTPStatusError):
         return error.response.status_code in BUSY_STATUSES
     return isinstance(error, httpx.TransportError) and not isinstance(error, httpx.ReadTimeout)

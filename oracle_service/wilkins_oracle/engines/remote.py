@@ -74,13 +74,14 @@ class RemoteEngine:
 
     def _sampling(self) -> dict[str, Any]:
         chat, penalty = self._chat, self._chat.checkpoint.repetition_penalty
-        greedy = {"temperature": 0, "frequency_penalty": 0, "presence_penalty": 0}
+        body: dict[str, Any] = {"temperature": 0, "frequency_penalty": 0, "presence_penalty": 0}
         if self._software == "llamacpp":
-            own = {"repeat_penalty": penalty, "repeat_last_n": chat.context, "logprobs": LLAMA_CPP_TOP_TOKENS}
-            return greedy | own
-        own = {"logprob_token_ids": chat.labels, "return_tokens_as_token_ids": True}
-        common = {"repetition_penalty": penalty, "logprobs": len(chat.labels)}
-        return greedy | common | (own if self._software == "vllm" else {})
+            body.update(repeat_penalty=penalty, repeat_last_n=chat.context, logprobs=LLAMA_CPP_TOP_TOKENS)
+        else:
+            body.update(repetition_penalty=penalty, logprobs=len(chat.labels))
+        if self._software == "vllm":
+            body.update(logprob_token_ids=chat.labels, return_tokens_as_token_ids=True)
+        return body
 
     def _reply(self, logprobs: dict[str, Any]) -> Reply:
         if "content" in logprobs:  # llama.cpp's shape

@@ -54,11 +54,7 @@ class VllmEngine:
             )
         except Exception as error:  # vLLM has no error tree
             raise EngineFailure(f"vLLM did not start: {error}") from error
-        try:
-            check_at_start_up(self)
-        except BaseException:
-            self.close()
-            raise
+        check_at_start_up(self)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         return answer_in_two_rounds(self._chat, self._complete, cells)
