@@ -19,6 +19,7 @@ MAX_DEPTH = 256
 MAX_WIDTH = 64
 HASTE = 1e-4  # the least move cost: of two plans that find as much, take the shorter
 SPARE_ROOM = 1.25  # items kept for each guess that the rest of the tree could hold
+SIBLING_ROOM = 5.0  # the same, where a heavy item can be made of light hypotheses
 DUST = 1e-5  # the share of a belief that may be dropped at each move
 MEMORY_SLOTS = 2_000_003
 BINS = 64  # of half an octave of weight each
@@ -89,6 +90,7 @@ def lay_out(problem: Problem) -> tuple[Terms, Arena, NDArray[np.intp]]:
         np.sqrt(problem.likelihood[hypothesis].T, out=row)
     move_cost = max(problem.move_cost, HASTE / problem.guess_cost)
     budget = min(problem.budget, 1 / move_cost)
+    siblings = int(np.bincount(problem.item_of).max())
     slack = 1 - 1e-6  # so that rounding to float32 makes nothing unaffordable
     terms = Terms(
         roots=roots.reshape(len(roots), -1),
@@ -96,7 +98,7 @@ def lay_out(problem: Problem) -> tuple[Terms, Arena, NDArray[np.intp]]:
         costs=problem.question_costs.astype(np.float32),
         needs=(problem.question_needs * slack).astype(np.float32),
         outcomes=problem.outcomes,
-        room=SPARE_ROOM * float(np.bincount(problem.item_of).max()),
+        room=SPARE_ROOM if siblings == 1 else SIBLING_ROOM * siblings,
         guess_cost=float(problem.guess_cost),
         cheapest=float(problem.question_costs.min()),
         least_need=float(problem.question_needs.min() * slack),
