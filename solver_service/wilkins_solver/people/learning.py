@@ -14,7 +14,7 @@ from wilkins_shared.table import UNKNOWN, Manifest, Table
 from wilkins_solver.people.answers import ANSWERS, GRADES, LEAST_SLIP, STYLES, answer_chances, cell_levels
 
 CELL_STRENGTH = 2.0  # a cell of the table counts for this many answers, so one player cannot overturn it
-PRIOR_STRENGTH = 0.5  # the old priors count for this many games an item
+PRIOR_STRENGTHS = 2.0 ** np.arange(-2, 8)  # the old priors count for this many games an item
 SLIPS = np.arange(LEAST_SLIP, 0.3, 0.01).round(2)
 SLIP_EVIDENCE = 100  # answers; fewer leave the rate as it was
 
@@ -117,9 +117,19 @@ def _updated_chances(table: Table, said: _Answers) -> NDArray[np.float32]:
 
 
 def _updated_priors(table: Table, games: Sequence[ConfirmedGame]) -> NDArray[np.float64]:
+    """The old priors weigh as much as best explains the players' choices (a Dirichlet-multinomial fit)."""
+    from scipy.special import gammaln  # slow to import, and the service never needs it
+
     old = np.ones(len(table.items)) if table.priors is None else table.priors / table.priors.mean()
     chosen = np.bincount([table.item_pool.index(game.item) for game in games], minlength=len(old))
-    return PRIOR_STRENGTH * old + chosen
+
+    def evidence(strength: float) -> float:
+        counts = strength * old
+        each = gammaln(counts + chosen) - gammaln(counts)
+        return float(each.sum() - gammaln(counts.sum() + len(games)) + gammaln(counts.sum()))
+
+    # One game is explained equally well at any strength, and then the old priors should stand.
+    return max(PRIOR_STRENGTHS[::-1], key=lambda strength: round(evidence(strength), 6)) * old + chosen
 
 
 def _likeliest_slip(table: Table, said: _Answers) -> float:

@@ -1,7 +1,6 @@
 """Solve sessions on a ledger: a retry is free, and any replica can go on with any session."""
 
 import secrets
-import threading
 
 from prometheus_client import Histogram
 from pydantic import TypeAdapter
@@ -13,14 +12,13 @@ from wilkins_shared.logs import log_event
 from wilkins_solver.people.learning import ConfirmedGame
 from wilkins_solver.sessions.adviser import is_person
 from wilkins_solver.sessions.confirmed import ConfirmedGames
+from wilkins_solver.sessions.recent import RecentSessions
 from wilkins_solver.sessions.referee import Referee, is_repeat
 from wilkins_solver.sessions.shortcut import LedgerShortcut
 from wilkins_solver.sessions.transcript import Action, Entry, Header, Session
 from wilkins_solver.sessions.wire import NewSession
 
 MAX_TURNS = 500  # undoing and volunteering cost no budget, so they need a limit of their own
-CACHED_SESSIONS = 2048
-CACHED_TURNS = 50
 
 _HEADER, _ENTRY = TypeAdapter(Header), TypeAdapter(Entry)
 
@@ -43,13 +41,12 @@ class Sessions:
         self.referee = referee
         self._store = store
         self._scores = scores
-        self._recent: dict[str, Session] = {}  # perhaps behind the ledger, but never at odds with it
-        self._lock = threading.Lock()
+        self._recent = RecentSessions()
 
     def start(self, request: NewSession) -> Session:
         session = Session(secrets.token_hex(12), self.referee.begin(request))
         self._store.ledger.start(session.id, _HEADER.dump_python(session.header))
-        self._remember(session)
+        self._recent.put(session)
         return session
 
     def read(self, id: str) -> Session:
@@ -58,12 +55,10 @@ class Sessions:
 
     def act(self, id: str, turn: int, action: Action) -> Session:
         """The session just after `turn`, whether that is played now or was before."""
-        session = self._recent.get(id)
-        if session is None or session.turn != turn:
-            session = self.read(id)
+        session = self._recent.awaiting(id, turn) or self.read(id)
         if session.turn == turn:
             session = self._play(session, action)
-        self._remember(session)
+        self._recent.put(session)
         if turn >= session.turn:
             if session.done:
                 raise GameOver("The game is over.")
@@ -78,17 +73,15 @@ class Sessions:
 
     def act_at_once(self, id: str, turn: int, action: Action) -> Session | None:
         """`act`, for a relay's next answer on a small table. None if it could be slow, or is in doubt."""
-        session, shortcut = self._recent.get(id), self._store.shortcut
-        if not (shortcut and session and session.turn == turn):
-            return None
-        if not self.referee.is_quick(session, action):
+        session, shortcut = self._recent.awaiting(id, turn), self._store.shortcut
+        if not (shortcut and session and turn <= MAX_TURNS and self.referee.is_quick(session, action)):
             return None
         entry = self.referee.judge(session, action)
         ends = _is_first_end(session, entry)
         if not shortcut.append(id, turn, _ENTRY.dump_json(entry).decode(), closes=ends):
             return None
         session = self._stored(session, entry)
-        self._remember(session)
+        self._recent.put(session)
         return session
 
     def _play(self, session: Session, action: Action) -> Session:
@@ -115,14 +108,6 @@ class Sessions:
         if session.entries[-1].action.name == "item" or is_person(setup, session.said):
             answers = {text: str(reply) for kind, text, reply in session.said if kind == "ask"}
             self._store.confirmed.add(session.id, setup.strategy.table, ConfirmedGame(session.item, answers))
-
-    def _remember(self, session: Session) -> None:
-        with self._lock:
-            self._recent.pop(session.id, None)
-            if not session.done and session.turn <= CACHED_TURNS:
-                self._recent[session.id] = session
-            if len(self._recent) > CACHED_SESSIONS:
-                del self._recent[next(iter(self._recent))]
 
 
 def _is_first_end(session: Session, entry: Entry) -> bool:
