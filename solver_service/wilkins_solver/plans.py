@@ -17,6 +17,16 @@ from wilkins_solver.solver import Solver
 
 PLAN_FORMAT = 1
 PLANNER_VERSION = 2  # goes up whenever the same problem would compile to another plan
+UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 log = logging.getLogger(__name__)
 
@@ -49,16 +59,7 @@ def plan_from_bytes(data: bytes, key: str) -> Policy:
             return Policy(arrays["guesses"], arrays["indices"], arrays["children"])
     except InvalidInput:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        OSError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except UNREADABLE as error:
         raise InvalidInput(f"The plan is cut short, damaged or not a Wilkins plan ({error}).") from error
 
 

@@ -102,12 +102,11 @@ def test_a_rollout_agrees_with_the_plain_sum_over_its_tree(problem):
 
 def test_a_tree_too_large_to_sum_is_sampled_without_bias():
     problem = yes_no_problem(random_answers(6, 100, 40), noise=0.1, budget=14)
-    whole = Lookahead(problem, np.inf)
-    start = whole.work
-    exact = whole.play_out(whole.style)
-    sampled = Lookahead(problem, (whole.work - start) / 3).play_out(whole.style)
-    assert exact.doubt < 1e-4 < sampled.doubt
-    assert sampled.value == pytest.approx(exact.value, abs=3 * sampled.doubt)
+    whole, coarse = Lookahead(problem, np.inf), Lookahead(problem, 0)
+    exact, samples = whole.play_out(whole.style), [coarse.play_out(whole.style) for _ in range(300)]
+    assert exact.doubt < 1e-4
+    assert np.mean([each.value for each in samples]) == pytest.approx(exact.value, abs=0.006)
+    assert np.std([each.value for each in samples]) < 1.5 * samples[0].doubt
 
 
 @pytest.mark.parametrize(

@@ -38,10 +38,12 @@ FRAME = np.dtype(
         ("best", np.float64),
         ("best_move", np.int64),
         ("key", np.int64),  # in the memory
-        ("samples", np.int64),  # on the meter when the frame was opened
+        ("draws", np.int64),  # on the meter when the frame was opened
+        ("pool", np.int64),  # the depth of the frame whose `carry` gathers this one's light branches
+        ("carry", np.float64),
     ]
 )
-METER = np.dtype([("work", np.float64), ("carry", np.float64), ("samples", np.int64), ("era", np.int64)])
+METER = np.dtype([("work", np.float64), ("draws", np.int64), ("samples", np.int64), ("era", np.int64)])
 MEMORY = np.dtype([("key", np.int64), ("level", np.int32), ("value", np.float32)])
 
 
@@ -214,7 +216,7 @@ def group_by_item(terms: Terms, arena: Arena, depth: int) -> int:
 
 @kernel
 def guess_of(terms: Terms, arena: Arena, depth: int, group: int) -> int:
-    return ~np.int64(terms.owners[arena.members[depth, arena.starts[group]]])
+    return -1 - terms.owners[arena.members[depth, arena.starts[group]]]
 
 
 @kernel

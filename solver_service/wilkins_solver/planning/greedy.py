@@ -81,7 +81,7 @@ def _telling_question(
     rival = bits[question] * problem.guess_cost / problem.question_costs[question]
     is_quicker = entropy_bits(np.array([lead, 1 - lead])) + lead * rival >= rival
     # Under noise, a wrong guess also uses up the slack that would have put a wrong answer right.
-    noise_bits = weights @ problem.outcome_entropy[:, question]
+    noise_bits = float(weights @ problem.outcome_entropy[:, question])
     is_safe = lead >= GUESS_CAUTION * min(1, 10 * noise_bits) * min(1, 1.5 * bits[question])
     return None if is_quicker and is_safe else question
 
@@ -106,10 +106,11 @@ def _last_question(
     joint = np.tensordot(shares, problem.likelihood[rows], 1)  # [leader, question, outcome]
     ranked = -np.sort(-joint, axis=0).sum(axis=2)  # [place in the guess list, question]
 
-    def payoffs(costs: NDArray[np.float64]) -> NDArray[np.float64]:
+    def payoffs(costs: NDArray[np.floating]) -> NDArray[np.floating]:
         return np.where(costs <= left, np.maximum(1 - problem.move_cost * (spent + costs), USEFUL_BITS), 0)
 
     guess_costs = problem.guess_cost * np.arange(1, len(leaders) + 1)
     values = (ranked * payoffs(guess_costs[:, np.newaxis] + problem.question_costs)).sum(axis=0) * askable
     question = int(np.argmax(np.round(values, 9)))
-    return question if values[question] > chances[leaders] @ payoffs(guess_costs) + 1e-6 else None
+    guessing = float(np.dot(chances[leaders], payoffs(guess_costs)))
+    return question if values[question] > guessing + 1e-6 else None

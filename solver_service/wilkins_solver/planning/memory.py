@@ -11,7 +11,7 @@ SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 def recall(arena: Arena, depth: int) -> bool:
     """Set the frame's value, if this belief has been searched at its level or above."""
     frame = arena.frames[depth]
-    frame["key"], frame["samples"] = _belief_key(arena, depth), arena.meter[0]["samples"]
+    frame["key"], frame["draws"] = _belief_key(arena, depth), arena.meter[0]["draws"]
     entry = arena.memory[frame["key"] % len(arena.memory)]
     if entry["key"] != frame["key"] or entry["level"] < frame["level"]:
         return False
@@ -23,7 +23,7 @@ def recall(arena: Arena, depth: int) -> bool:
 def remember(arena: Arena, depth: int) -> None:
     """Keep the frame's value, unless it rests on samples. The latest entry takes the slot."""
     frame = arena.frames[depth]
-    if frame["samples"] == arena.meter[0]["samples"]:
+    if frame["draws"] == arena.meter[0]["draws"]:
         entry = arena.memory[frame["key"] % len(arena.memory)]
         entry["key"], entry["level"], entry["value"] = (
             frame["key"],
@@ -37,14 +37,14 @@ def _belief_key(arena: Arena, depth: int) -> int:
     """Hashes the budget left and each hypothesis's rounded share. A new era forgets all that went before."""
     frame = arena.frames[depth]
     scale = np.float32(2**16 / frame["mass"])
-    key = _scrambled(arena.meter[0]["era"] << 32 | np.int64(frame["left"] * 1000 + 0.5))
+    key = scrambled(arena.meter[0]["era"] << 32 | np.int64(frame["left"] * 1000 + 0.5))
     for position in range(frame["size"]):
         share = np.int64(arena.weights[depth, position] * scale + np.float32(0.3))
-        key ^= _scrambled(-(share << 32 | arena.members[depth, position]) - 1)
-    return np.int64(key >> np.uint64(1))
+        key ^= scrambled(-(share << 32 | arena.members[depth, position]) - 1)
+    return int(np.int64(key >> np.uint64(1)))
 
 
 @kernel
-def _scrambled(number: int) -> np.uint64:
+def scrambled(number: int) -> np.uint64:
     bits = np.uint64(number) * SCRAMBLE
     return (bits ^ bits >> np.uint64(29)) * SCRAMBLE

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wilkins_solver.planning.arena import Arena, Terms, follow, group_by_item, kernel, prune
 from wilkins_solver.planning.endgame import is_endgame, solve_endgame
 from wilkins_solver.planning.heuristic import Style, list_moves
-from wilkins_solver.planning.memory import recall, remember
+from wilkins_solver.planning.memory import recall, remember, scrambled
 
 ABANDONED = -1.0
 ROOT = np.int64(0)  # for a plain 0, numba would compile each callee a second time
@@ -39,8 +39,8 @@ def move_value(
 
     Branches lighter than `grain` are sampled, so that a tree of any depth can be valued.
     """
-    arena.meter[0]["carry"], arena.meter[0]["samples"] = grain / 2, 0
     depth, root = ROOT, arena.frames[0]
+    arena.meter[0]["samples"], root["carry"] = 0, grain / 2
     root["level"], root["moves"], root["tried"], root["best"] = level, 1, 1, 0.0
     _begin(arena, depth, move)
     while True:
@@ -84,6 +84,7 @@ def _descend(terms: Terms, style: Style, arena: Arena, depth: int, width: int, g
     frame, child = arena.frames[depth], arena.frames[depth + 1]
     frame["total"] += follow(terms, arena, depth, frame["move"], frame["outcome"])
     frame["outcome"] += 1
+    child["pool"] = frame["pool"]
     if child["mass"] < grain and not _is_sampled(arena, depth + 1, grain):
         return False
     is_trial = frame["tried"] <= frame["moves"] and frame["moves"] > 1
@@ -97,13 +98,19 @@ def _descend(terms: Terms, style: Style, arena: Arena, depth: int, width: int, g
 
 @kernel
 def _is_sampled(arena: Arena, depth: int, grain: float) -> bool:
-    """Systematic sampling: light branches pool their mass, and the one that fills a grain stands for all."""
+    """Systematic sampling: light branches pool their mass, and the one that fills a grain stands for all.
+
+    It then starts a pool of its own, at random. Otherwise every choice below it would fall the same way.
+    """
     frame, meter = arena.frames[depth], arena.meter[0]
-    meter["carry"] += frame["mass"]
-    if meter["carry"] < grain:
+    pool = arena.frames[frame["pool"]]
+    meter["draws"] += frame["mass"] > 0
+    pool["carry"] += frame["mass"]
+    if pool["carry"] < grain or frame["mass"] == 0:
         return False
-    meter["carry"] -= grain
-    meter["samples"] += 1
+    pool["carry"] -= grain
+    meter["samples"] += frame["pool"] == 0
+    frame["pool"], frame["carry"] = depth, grain * (scrambled(meter["draws"]) / 2.0**64)
     for position in range(frame["size"]):
         arena.weights[depth, position] *= grain / frame["mass"]
     frame["mass"] = grain
