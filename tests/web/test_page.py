@@ -31,6 +31,11 @@ def begin(page):
     return settled(page)
 
 
+def enter(page, label, text):
+    page.get_by_label(label).fill(text)
+    page.keyboard.press("Enter")
+
+
 def truth(item, headline):
     kind, text = ("guess", headline[7:-2]) if "“" in headline else ("ask", headline)
     return true_answer(TABLE, item, {"kind": kind, "text": text})
@@ -71,18 +76,15 @@ def test_facts_explanations_and_naming(visit, solver):
     expect(page.locator("#yes-share")).to_have_text("Yes 50%")
     page.get_by_text("Tell Wilkins something").click()
     page.select_option("#fact-answer", "no" if TABLE.answers[5, 59] else "yes")
-    page.get_by_label("to the question").fill("question 59")
-    page.keyboard.press("Enter")
+    enter(page, "to the question", "question 59")
     expect(page.locator("#history")).to_contain_text("volunteered")
     page.get_by_text("Why not something else?").click()
-    page.get_by_label("Name any thing").fill("item 5")
-    page.keyboard.press("Enter")
+    enter(page, "Name any thing", "item 5")
     expect(page.locator("#standing li")).to_contain_text("Is it question 59?")
     while page.is_visible("#answers"):
         page.click("[data-answer=no]")
         settled(page)
-    page.get_by_label("What was it?").fill("an okapi")
-    page.keyboard.press("Enter")
+    enter(page, "What was it?", "an okapi")
     expect(page.locator("#headline")).to_have_text("So it was “an okapi”.")
 
 
@@ -90,8 +92,7 @@ def test_own_moves_show_beside_the_planners(visit, solver):
     page = visit(solver, "guess")
     begin(page)
     expect(page.locator("#leaders")).to_be_hidden()
-    page.get_by_label("Ask a question").fill("59")
-    page.keyboard.press("Enter")
+    enter(page, "Ask a question", "59")
     expect(page.locator("#history li")).to_contain_text("Is it question 59?Wilkins would ask: Is it question")
     while page.is_visible("#step"):
         page.click("#step")
@@ -107,11 +108,9 @@ def test_a_build_is_shown_and_then_the_oracle_is_played(visit, services, script,
     page = visit(services.solver("--oracle", oracle.url, env=token, ready=False), "watch")
     expect(page.locator("#waiting-text")).to_contain_text("of 3,000 cells")
     script.set()
-    page.get_by_label("Token").fill("wrong")
-    page.keyboard.press("Enter")
+    enter(page, "Token", "wrong")
     expect(page.get_by_role("alert")).to_have_text("That is not the token.")
-    page.get_by_label("Token").fill("sesame")
-    page.keyboard.press("Enter")
+    enter(page, "Token", "sesame")
     page.clock.install()
     begin(page)
     while page.is_visible("#pause"):

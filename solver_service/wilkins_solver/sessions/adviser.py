@@ -26,7 +26,8 @@ def is_person(setup: Setup, said: tuple[Said, ...]) -> bool:
 
 def leading(table: Table, chances: NDArray[np.float64], limit: int) -> tuple[Candidate, ...]:
     order = np.argsort(-chances, kind="stable")[:limit].tolist()
-    return tuple(Candidate(table.items[item], float(chances[item])) for item in order if chances[item] > 0)
+    rounded = ((item, float(f"{chances[item]:.5g}")) for item in order)  # they are stored with every turn
+    return tuple(Candidate(table.items[item], chance) for item, chance in rounded if chance > 0)
 
 
 class Adviser:

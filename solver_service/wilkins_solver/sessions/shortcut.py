@@ -17,7 +17,7 @@ class LedgerShortcut:
     """For one thread at a time. `Ledger.append` is the plain version."""
 
     def __init__(self, path: str, kind: str) -> None:
-        self._connection = sqlite3.connect(path, timeout=0, check_same_thread=False)
+        self._connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
         self._connection.executescript(
             f"PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; PRAGMA wal_autocheckpoint={CHECKPOINT_PAGES}"
         )
@@ -33,9 +33,10 @@ class LedgerShortcut:
         """False if anything stands in the way. The plain version then waits, or names the cause."""
         try:
             with self._connection:
-                self._connection.execute(self._insert, (id, number, entry_json))
                 if closes:
+                    self._connection.execute("BEGIN")
                     self._connection.execute(self._close, (id,))
+                self._connection.execute(self._insert, (id, number, entry_json))
         except sqlite3.Error:
             return False
         return True

@@ -72,7 +72,8 @@ class Session:
     def after(self, entry: Entry) -> "Session":
         standing, history = self.standing, self.history
         if entry.said:
-            exchange = Exchange(*entry.said, not entry.cost, self.advice.move, entry.advice.in_play)
+            proposed = self.advice.move if self.header.setup.hidden else None
+            exchange = Exchange(*entry.said, not entry.cost, proposed, entry.advice.in_play)
             standing, history = (*standing, entry), (*history, exchange)
         elif entry.action.name == "undo":
             standing, history = standing[:-1], history[:-1]

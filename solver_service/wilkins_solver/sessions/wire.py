@@ -73,7 +73,7 @@ class Exchange:
     text: str
     reply: AnyReply
     volunteered: bool
-    proposed: Annotated[Proposal | None, Field(description="The planner's move at that point.")]
+    proposed: Annotated[Proposal | None, Field(description="The planner's move, in a hidden game.")]
     in_play: Annotated[float, Field(description="After the reply.")]
 
 

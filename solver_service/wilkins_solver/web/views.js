@@ -105,7 +105,7 @@ export function drawStanding(standing) {
 export function drawHistory({ mode, state, names }, doubts) {
   const doubted = new Set(doubts.map(({ question, reply }) => `${reply} ${question}`));
   const rows = state.history.map((past) => {
-    const isOurs = past.proposed.text === past.text;
+    const isOurs = past.proposed?.text === past.text;
     const remarks = [
       mode === "guess" && (isOurs ? "Wilkins’s choice too" : `Wilkins would ask: ${moveText(past.proposed)}`),
       past.volunteered && "volunteered",
