@@ -17,7 +17,7 @@ from wilkins_solver.building.budgeted import budgeted_rounds
 from wilkins_solver.building.draft import Draft
 from wilkins_solver.building.fleet import Fleet
 
-FIRST_CELLS_PER_ITEM = 24
+FIRST_CELLS_PER_ITEM = 16
 CELLS_PER_ROUND = 1_000_000
 
 Round = tuple[NDArray[np.intp], NDArray[np.intp]]  # rows and columns, sorted by row
