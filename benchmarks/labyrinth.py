@@ -1,4 +1,4 @@
-"""`labyrinth plan` against its baseline on final cases: the reference instance's, or generated ones'.
+"""`labyrinth plan` against its baseline on final cases: the reference instance's, then generated ones'.
 
 Every instance is synthetic. The constants were chosen on generated instances with seed 0.
 """
@@ -42,10 +42,11 @@ def compare(name: str, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--physics", nargs="+", choices=PHYSICS, default=[], help="generate these instead")
+    parser.add_argument("--physics", nargs="+", choices=PHYSICS, default=[], help="generate these too")
+    parser.add_argument("--no-reference", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    if not arguments.physics:
+    if not arguments.no_reference:
         compare("reference", arguments.data / "labyrinth")
     for physics in arguments.physics:
         with tempfile.TemporaryDirectory() as folder:

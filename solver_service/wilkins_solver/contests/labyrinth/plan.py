@@ -17,7 +17,7 @@ from wilkins_solver.planning.merging.compiler import compile_graph
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
-SWEEPS = 6
+SWEEPS = 4
 
 
 @dataclass(frozen=True)

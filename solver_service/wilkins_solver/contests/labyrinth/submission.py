@@ -5,6 +5,8 @@ import json
 import stat
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -52,19 +54,18 @@ def _spelt(node: Ask | Guess) -> dict[str, Any]:
 
 def _unpack(path: Path) -> bytes:
     data = read_bytes(path, MAX_BYTES)
+    with _noting_damage(path):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    entry = _only_entry(archive, path)
+    with _noting_damage(path), archive.open(entry) as file:
+        return file.read(MAX_BYTES + 1)  # a bounded read, since the stated size may be false
+
+
+@contextmanager
+def _noting_damage(path: Path) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open(_only_entry(archive, path)) as file:
-            return file.read(MAX_BYTES + 1)  # a bounded read, since the stated size may be false
-    except InvalidInput:
-        raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        NotImplementedError,
-        OverflowError,
-    ) as error:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError) as error:
         raise InvalidInput(f"{path} is damaged or not a ZIP ({error}).") from error
 
 

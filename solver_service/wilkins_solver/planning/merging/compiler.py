@@ -14,8 +14,8 @@ from wilkins_solver.planning.policy import OFF_PLAN, Policy
 from wilkins_solver.planning.problem import Problem
 
 GROWTH, DEEPENING, CHALLENGERS = 0.35, 0.1, 2
-FIRST_PRICE = 0.5  # over max_nodes ** 1.5, as measured on Labyrinths; the sweeps then correct it
-OVERFILL = 1.03  # the last sweep only removes nodes
+FIRST_PRICE = 0.15  # over max_nodes ** 1.5, as measured on Labyrinths; the sweeps then correct it
+OVERFILL = 1.01  # the last sweep only removes nodes
 
 
 def compile_graph(
@@ -37,14 +37,21 @@ def compile_graph(
         if sweep:  # the first sweep cuts the sketch down, which says little about the price
             price *= np.clip((len(graph) / (OVERFILL * max_nodes)) ** 2, 0.5, 2)
     advance(sweeps + 1, sweeps + 2)
+    price = _trim(graph, OVERFILL * max_nodes, price, rng)
     graph = Graph(Game(problem), graph.layers)
     graph.run_forward()
     Sweep(graph.game, rng, price).improve(graph)
-    while len(graph) > max_nodes:
-        price *= min(1.1 * (len(graph) / max_nodes) ** 9, 4)
-        Sweep(graph.game, rng, price).improve(graph)
+    _trim(graph, max_nodes, price, rng)
     advance(sweeps + 2, sweeps + 2)
     return _as_policy(graph)
+
+
+def _trim(graph: Graph, limit: float, price: float, rng: np.random.Generator) -> float:
+    """Raise the price of a node until the graph is within `limit`, and return that price."""
+    while len(graph) > limit:
+        price *= min(1.15 * (len(graph) / limit) ** 9, 4)
+        Sweep(graph.game, rng, price).improve(graph)
+    return price
 
 
 def _averaged(problem: Problem) -> Problem:

@@ -14,9 +14,9 @@ Formula = tuple[str, ...]  # names of extras in the library
 
 FOLDS = 2
 HELD_OUT_FAMILIES = 0.3
-TRIAL_STEPS, FINAL_STEPS = 350, 700
-COMBINATIONS = 4  # how many runners-up are tried on top of the best formula so far
-ENSEMBLE = (0, 0, 0, 1, 2)  # the ranks of the formulas that are refitted on everything and pooled
+TRIAL_STEPS, FINAL_STEPS = 300, 600
+COMBINATIONS = 3  # how many runners-up are tried on top of the best formula so far
+ENSEMBLE = (0, 0, 1, 2)  # the ranks of the formulas that are refitted on everything and pooled
 DRAW_PAIRS = 40
 DOUBT_FACTORS = (1.0, 1.4, 2.0, 2.8, 4.0)
 DRIFT_MARGIN = 1.5  # the calibrated receivers understate drift, since the nominal one has none
