@@ -14,6 +14,7 @@ import torch
 from transformers import AttentionInterface
 
 from wilkins_oracle.engines.conversation import LocalChat
+from wilkins_oracle.engines.projections import best_projection
 from wilkins_solver.contests.kaggle.matches import Episode
 from wilkins_solver.contests.kaggle.timed_chat import Messages, TimedChat
 
@@ -52,6 +53,10 @@ class Batcher:
         self.latest: dict[object, Job] = {}  # each seat's last job, whose cache its next prompt starts with
         AttentionInterface.register("packed", self._attend)
         chat.model.set_attn_implementation("packed")
+        projection = best_projection(chat.model.device, chat.model.dtype)
+        for layer in chat.model.modules():
+            if isinstance(layer, torch.nn.Linear):
+                layer.forward = projection(layer)
 
     def add(self, request: str, seat: int) -> None:
         messages, max_tokens, temperature = json.loads(request)

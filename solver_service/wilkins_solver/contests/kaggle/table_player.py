@@ -15,15 +15,17 @@ from wilkins_solver.planning.yes_no import yes_no_problem
 
 PARTNER_NOISE = 0.1  # the chance that a partner disagrees with a cell
 SPELLING_SLIP = 0.01  # the same for a question on spelling, if the partner has rules for those
-SPELLERS = 0.4  # the share of partners taken to have such rules; the others answer those questions at random
+SPELLERS = 0.4  # the share of partners taken to have such rules
+# A model's answers on spelling ignore the word, and mostly lean one way: its chance of yes, and its share.
+NON_SPELLERS = {0.05: 0.3, 0.5: 0.15, 0.95: 0.15}
 REFUTED = 0.8  # once wrong guesses hold this much of the belief, the keyword is probably not in the table
 
 
 class TablePlayer:
     """Items that the table cannot tell apart are split by their spelling.
 
-    Each item is two hypotheses, with a partner who can spell and with one who cannot, so the planner learns
-    during the game whether such questions are worth asking.
+    Each item is a hypothesis for each kind of partner, so the planner learns during the game
+    whether such questions are worth asking.
     """
 
     def __init__(self, table: Table) -> None:
@@ -39,12 +41,13 @@ class TablePlayer:
         table = self.table
         meaning = yes_no_problem(table.answers, None, table.probabilities, table.priors, noise=PARTNER_NOISE)
         exact = yes_no_problem(self._spelling.astype(np.int8), noise=SPELLING_SLIP).likelihood
-        partners = [np.hstack([meaning.likelihood, each]) for each in (exact, np.full_like(exact, 0.5))]
+        blind = [np.full_like(exact, (1 - yes, yes)) for yes in NON_SPELLERS]
+        partners = [np.hstack([meaning.likelihood, spelling]) for spelling in (exact, *blind)]
         return Problem(
             likelihood=np.vstack(partners),
-            prior=np.outer([SPELLERS, 1 - SPELLERS], meaning.prior).ravel(),
+            prior=np.outer([SPELLERS, *NON_SPELLERS.values()], meaning.prior).ravel(),
             question_costs=np.ones(len(self.questions)),
-            owners=np.tile(np.arange(len(table.items)), 2),
+            owners=np.tile(np.arange(len(table.items)), len(partners)),
         )
 
     def ask(self, view: View) -> str | None:
