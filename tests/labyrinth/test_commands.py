@@ -53,6 +53,12 @@ def test_one_family_and_one_receiver_leave_nothing_to_hold_out(tmp_path):
     assert check_routes(plan.strategy, instance.probes.costs, SMALL) <= SMALL.budget
 
 
+def test_more_drift_lowers_the_estimate(tmp_path):
+    instance = Dataset(small_dataset(tmp_path)).instance()
+    calm, wild = (make_plan(instance, Options(effort=0.01, drift=drift), no_progress) for drift in (0, 50))
+    assert wild.estimate.overall.score < calm.estimate.overall.score - 3
+
+
 def test_generate_writes_the_contests_shape(tmp_path):
     facts("generate", "--out", tmp_path, "--seed", "1", "--final-cases", "5")
     instance = Dataset(tmp_path).instance()

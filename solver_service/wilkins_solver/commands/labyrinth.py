@@ -34,6 +34,7 @@ def plan(
     effort: Annotated[float, typer.Option(help="Scales the work of fitting and compiling.")] = 1.0,
     max_nodes: Annotated[int | None, typer.Option(help="Fewer nodes than the contract allows.")] = None,
     unseen_share: Annotated[float, typer.Option(help="Share of targets from uncalibrated families.")] = 0.5,
+    drift: Annotated[float, typer.Option(help="Variance of new receivers over calibrated ones.")] = 1.5,
     baseline: Annotated[bool, typer.Option("--baseline", help="Write the simple baseline instead.")] = False,
     column: Columns = None,
     as_json: JsonFlag = False,
@@ -46,7 +47,7 @@ def plan(
     from wilkins_solver.contests.labyrinth.submission import write_submission
 
     _check_output(output)
-    options = Options(seed, effort, max_nodes, unseen_share)
+    options = Options(seed, effort, max_nodes, unseen_share, drift)
     instance = Dataset(dataset_dir, column or ()).instance()
     result = baseline_plan(instance, options) if baseline else make_plan(instance, options, progress_bar)
     write_submission(result.strategy, instance.probes.costs, instance.contract, output)

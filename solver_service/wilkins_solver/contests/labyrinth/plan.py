@@ -26,10 +26,14 @@ class Options:
     effort: float = 1.0  # scales the fitting steps and the compiler's sweeps
     max_nodes: int | None = None  # by default the contract's
     unseen_share: float = 0.5  # of targets from families with no readings, as in the final split
+    # A new receiver's variance over the calibrated ones', which understate it: the nominal one has no drift.
+    drift: float = 1.5
 
     def __post_init__(self) -> None:
         if not 0 < self.effort <= 100:
             raise InvalidInput(f"The effort must be above 0 and at most 100, not {self.effort}.")
+        if not 0 <= self.drift <= 100:
+            raise InvalidInput(f"The drift must be from 0 to 100, not {self.drift}.")
         if not 0 <= self.unseen_share <= 1:
             raise InvalidInput(f"The unseen share must be from 0 to 1, not {self.unseen_share}.")
 
@@ -52,7 +56,7 @@ def make_plan(instance: Instance, options: Options, progress: Progress) -> Plan:
     with progress("Fitting") as advance:
         selection = Selection(instance, options.seed, options.effort, advance)
         trials = selection.rank()
-        forecast = selection.refit(trials)
+        forecast = selection.refit(trials).drifting(options.drift)
     prior = target_prior(instance, options.unseen_share)
     problem = labyrinth_problem(instance, drifting_likelihood(instance, forecast, rng), prior)
     with progress("Compiling") as advance:

@@ -19,7 +19,6 @@ COMBINATIONS = 3  # how many runners-up are tried on top of the best formula so 
 ENSEMBLE = (0, 0, 1, 2)  # the ranks of the formulas that are refitted on everything and pooled
 DRAW_PAIRS = 40
 DOUBT_FACTORS = (1.0, 1.4, 2.0, 2.8, 4.0)
-DRIFT_MARGIN = 1.5  # the calibrated receivers understate drift, since the nominal one has none
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ class Selection:
         formulas = [ranked[rank].formula for rank in ENSEMBLE]
         forecast = self._forecast(self._instance, formulas, FINAL_STEPS)
         self._advance(self._fits, self._fits)
-        return forecast.doubting(~self._instance.familiar, ranked[0].doubt_factor).drifting(DRIFT_MARGIN)
+        return forecast.doubting(~self._instance.familiar, ranked[0].doubt_factor)
 
     def _try(self, formula: Formula) -> Trial:
         fits = [(fold, self._forecast(fold.training, [formula], TRIAL_STEPS)) for fold in self._folds]
