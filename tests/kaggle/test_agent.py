@@ -77,9 +77,10 @@ def test_a_partner_who_cannot_sort_is_found_out(agent, always):
 
 def test_the_model_takes_over_when_the_table_is_refuted():
     model, _ = scripted("Is it a toy?", "kite")
-    episode = play_episode(Agent(table=TablePlayer(PETS), model=model), lambda *_: "no", "kite")
+    table = TablePlayer(PETS)
+    episode = play_episode(Agent(table=table, model=model), lambda *_: "no", "kite")
     assert episode.guesses[0] == "hen" and episode.guesses[-1] == "kite"
-    assert episode.questions[0] in PETS.questions and episode.questions[-1] == "Is it a toy?"
+    assert episode.questions[0] in table.questions and episode.questions[-1] == "Is it a toy?"
 
 
 def test_the_answerer_tries_rules_then_the_model_then_the_table():

@@ -103,12 +103,12 @@ def test_users_text_stays_text_and_a_missing_model_costs_nothing(tmp_path):
     agent = export(
         tmp_path / "main.py", "--table", tmp_path / "table.csv", "--model", tmp_path / "no '\"\nmodel"
     )
-    declined = {"questions": ["Is it Agent Alpha?"], "answers": ["no"]}
+    so_far = {"questions": ["Is it Agent Alpha?", question], "answers": ["no", "no"]}
     observations = [
-        {"turnType": "ask", **declined},
+        {"turnType": "guess", **so_far},
         {"turnType": "answer", "questions": [question], "keyword": "cat"},
     ]
-    assert run_alone("sys.modules['torch'] = None" + ONE_MOVE, agent, observations) == [question, "yes"]
+    assert run_alone("sys.modules['torch'] = None" + ONE_MOVE, agent, observations) == ["hen", "yes"]
     assert "Princeton University" in agent.read_text(encoding="utf-8")
 
 
