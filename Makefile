@@ -20,7 +20,7 @@ test-gpu: .venv/dev.stamp  ## Needs CUDA, but no weights.
 	$(BIN)/pytest -m gpu tests/engines
 
 test-vllm:  ## Run it in an environment that has vLLM.
-	$(PYTHON) -m pip install --quiet --editable . pytest pytest-timeout hypothesis
+	$(PYTHON) -m pip install --quiet --editable . pytest pytest-timeout hypothesis psutil
 	$(PYTHON) -m pytest -m vllm tests/engines
 
 openapi: .venv/core.stamp  ## Rewrite docs/openapi/ after a route changes.

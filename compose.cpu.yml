@@ -16,6 +16,7 @@ services:
       WILKINS_ENGINE: ${WILKINS_ENGINE:-recorded}
       WILKINS_MODEL: ${WILKINS_MODEL:-HuggingFaceTB/SmolLM2-1.7B-Instruct}
       WILKINS_POOLS: ${WILKINS_POOLS:+/pools}
+      no_proxy: 127.0.0.1
       WILKINS_TOKEN: ${WILKINS_TOKEN:-}
     ports: ["127.0.0.1:8000:8000"]
     volumes:
@@ -37,6 +38,7 @@ services:
     command: [wilkins, solver, serve]
     environment:
       WILKINS_ORACLE: http://oracle:8000
+      no_proxy: oracle,127.0.0.1  # in case Docker passes a proxy in
       WILKINS_CELLS_PER_ITEM: ${WILKINS_CELLS_PER_ITEM:-}
       WILKINS_TIME_LIMIT: ${WILKINS_TIME_LIMIT:-}
       WILKINS_TOKEN: ${WILKINS_TOKEN:-}

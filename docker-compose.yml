@@ -13,6 +13,7 @@ services:
       WILKINS_ENGINE: ${WILKINS_ENGINE:-vllm}
       WILKINS_MODEL: ${WILKINS_MODEL:-Qwen/Qwen2.5-3B-Instruct}
       WILKINS_POOLS: ${WILKINS_POOLS:+/pools}
+      no_proxy: 127.0.0.1
       WILKINS_TOKEN: ${WILKINS_TOKEN:-}
     ports: ["127.0.0.1:8000:8000"]
     volumes:
@@ -40,6 +41,7 @@ services:
     command: [wilkins, solver, serve]
     environment:
       WILKINS_ORACLE: http://oracle:8000
+      no_proxy: oracle,127.0.0.1  # in case Docker passes a proxy in
       WILKINS_CELLS_PER_ITEM: ${WILKINS_CELLS_PER_ITEM:-}
       WILKINS_TIME_LIMIT: ${WILKINS_TIME_LIMIT:-}
       WILKINS_TOKEN: ${WILKINS_TOKEN:-}

@@ -23,6 +23,7 @@ from wilkins_shared.errors import (
     error_from_code,
 )
 from wilkins_shared.pools import Pools
+from wilkins_shared.tokens import clean_token
 from wilkins_shared.wire import (
     BatchReply,
     ErrorReply,
@@ -39,6 +40,7 @@ logging.getLogger("stamina").setLevel(logging.ERROR)  # a retry that fails for g
 
 Model = TypeVar("Model", bound=BaseModel)
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 CELLS_PER_REQUEST = 10_000
 BULK_TIMEOUT = (
     1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine itself
@@ -60,14 +62,15 @@ class OracleClient:
         self, url: str, token: str | None = None, *, patience: float = 20.0, timeout: float = 180.0
     ) -> None:
         base = _parse_url(url)
-        token = token or os.environ.get("WILKINS_TOKEN")
+        token = clean_token(token or os.environ.get("WILKINS_TOKEN"))
         self.url = str(base.copy_with(userinfo=b"")).rstrip("/")
         self._patience = patience
         self._timeout = timeout
         self._origin: tuple[str, str] | None = None
         self._http = httpx.Client(
             base_url=base,
-            headers={"Authorization": f"Bearer {token}".encode()} if token else {},  # type: ignore[arg-type]
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            trust_env=base.host not in LOOPBACK,  # no proxy can reach this machine's loopback
             follow_redirects=False,  # a redirect would take the game, and the token, somewhere unchosen
         )
 

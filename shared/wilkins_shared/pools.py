@@ -14,6 +14,10 @@ class Pools:
     items: Pool
     questions: Pool
 
+    def include(self, other: "Pools") -> bool:
+        pairs = ((self.items, other.items), (self.questions, other.questions))
+        return all(name in ours for ours, theirs in pairs for name in theirs.names)
+
     @classmethod
     def of(cls, items: list[str], questions: list[str]) -> "Pools":
         return cls(Pool(items, "item"), Pool(questions, "question"))

@@ -36,9 +36,8 @@ class Startup(Generic[Core]):
         self._core = core
         log_event("ready")
 
-    @property
-    def is_ready(self) -> bool:
-        return self._core is not None
+    def withdraw(self) -> None:
+        self._core = None
 
     @property
     def core(self) -> Core:

@@ -63,7 +63,10 @@ class Library:
             if strategy not in self._loaded:
                 if len(self._loaded) >= MAX_LOADED:
                     self._loaded.clear()
-                self._loaded[strategy] = self._load(strategy)
+                solver = self._load(strategy)
+                if strategy.plan != GREEDY and solver.policy is None:
+                    return solver  # this replica lacks the plan so far, and goes on greedily
+                self._loaded[strategy] = solver
             return self._loaded[strategy]
 
     def table_named(self, digest: str) -> Table:
@@ -80,7 +83,7 @@ class Library:
         self._planner.close()
 
     def _load(self, strategy: Strategy) -> Solver:
-        if strategy.plan != GREEDY:  # a replica that lacks the plan goes on greedily
+        if strategy.plan != GREEDY:
             return self.solver(replace(strategy, plan=GREEDY)).with_policy(self._plans.load(strategy.plan))
         rules = Rules(strategy.budget, strategy.move_cost)
         table = self.table_named(strategy.table)

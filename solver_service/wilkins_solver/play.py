@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wilkins_shared.errors import InvalidInput
+from wilkins_shared.errors import InvalidInput, UnknownCell
 from wilkins_shared.rules import Interactor
+from wilkins_solver.planning.greedy import greedy_move
 from wilkins_solver.planning.policy import Policy, choose_move
 from wilkins_solver.planning.problem import Move, Problem, Step, is_solved
 
@@ -30,13 +31,24 @@ def play_game(
     """Play on from `steps` until the game ends. The Interactor's budget counts, not the problem's."""
     names = {"ask": questions, "guess": items}
     played = list(steps)
+    refused: list[int] = []
     while not interactor.is_done():
-        move = choose_move(problem, policy, played, problem.spent(played) + interactor.remaining_budget())
+        budget = problem.spent(played) + interactor.remaining_budget()
+        if refused:
+            move = greedy_move(problem, played, budget, refused)
+        else:
+            move = choose_move(problem, policy, played, budget)
         if move is None:
             break
         text = names[move.kind][move.index]
-        reply = interactor.ask(text) if move.kind == "ask" else interactor.guess(text)
-        played.append(step_from_reply(move, reply))
+        try:
+            reply = interactor.ask(text) if move.kind == "ask" else interactor.guess(text)
+        except UnknownCell:  # a recorded oracle has a blank there, and charges nothing for saying so
+            if move.kind == "guess":
+                raise
+            refused.append(move.index)
+        else:
+            played.append(step_from_reply(move, reply))
     history = [(kind, names[kind][index], REPLY_WORDS[kind][outcome]) for (kind, index), outcome in played]
     return PlayedGame(is_solved(played), len(played), tuple(history), tuple(played))
 

@@ -16,7 +16,9 @@ from wilkins_shared.errors import (
 )
 from wilkins_shared.interactors import RemoteInteractor
 from wilkins_shared.logs import log_event
+from wilkins_shared.names import Pool
 from wilkins_shared.rules import MAX_BUDGET
+from wilkins_shared.table import Table
 from wilkins_shared.wire import Turn
 from wilkins_solver.library import Library
 from wilkins_solver.planning.problem import Step
@@ -83,9 +85,7 @@ class RemotePlay:
             solved=game.solved,
             queries_used=game.queries_used,
             score=game.score(),
-            history=[
-                Turn.model_validate(dict(zip(Turn.model_fields, turn, strict=True))) for turn in game.history
-            ],
+            history=[_as_spelt(self._library.table, *turn) for turn in game.history],
             noise=strategy.noise,
             plan=strategy.plan,
         )
@@ -93,5 +93,18 @@ class RemotePlay:
 
 def _known_steps(solver: Solver, history: list[tuple[str, str, str]]) -> list[Step]:
     """Someone else may have made moves that this table lacks. They cost budget, but tell it nothing."""
-    pools = {"ask": solver.table.question_pool, "guess": solver.table.item_pool}
-    return [solver.step(kind, text, reply) for kind, text, reply in history if text in pools[kind]]
+    return [
+        solver.step(kind, text, reply) for kind, text, reply in history if text in _pool(solver.table, kind)
+    ]
+
+
+def _as_spelt(table: Table, kind: str, text: str, reply: str) -> Turn:
+    """An Interactor's history is in lowercase, as the contest's is."""
+    pool = _pool(table, kind)
+    return Turn.model_validate(
+        {"kind": kind, "text": pool.spelling(text) if text in pool else text, "reply": reply}
+    )
+
+
+def _pool(table: Table, kind: str) -> Pool:
+    return table.question_pool if kind == "ask" else table.item_pool

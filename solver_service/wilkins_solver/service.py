@@ -17,6 +17,7 @@ from wilkins_solver.sessions.hiding import OracleHider
 from wilkins_solver.sessions.keeper import Sessions, SessionStore
 from wilkins_solver.sessions.referee import Referee
 from wilkins_solver.settings import SolverSettings
+from wilkins_solver.solver import check_noise
 
 DATABASE_FILE = "solver.db"
 PATIENCE_SECONDS = 10.0  # before /solve gives up on an oracle; its caller can resume
@@ -33,6 +34,7 @@ def start_solver(
     settings: SolverSettings, registry: CollectorRegistry, startup: Startup[SolverService]
 ) -> None:
     """Publish the service on `startup` once there is a table."""
+    check_noise(settings.noise or 0, settings.margin_noise or 0)
     keep = startup.resources.enter_context
     database = keep(closing(Database.open(settings.database_url, settings.data_dir / DATABASE_FILE)))
     store = keep(closing(SessionStore(database, settings.retention)))

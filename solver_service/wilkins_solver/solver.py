@@ -206,6 +206,10 @@ def _check_settings(table: object, noise: object, margin_noise: object, rules: o
         raise InvalidInput(f"A Solver needs a Table, not {type(table).__name__}: see Table.load.")
     if not isinstance(rules, Rules):
         raise InvalidInput(f"The rules must be Rules, not {type(rules).__name__}.")
+    check_noise(noise, margin_noise)
+
+
+def check_noise(noise: object, margin_noise: object) -> None:
     if not (isinstance(noise, Real) and 0 <= float(noise) < 0.5):
         raise InvalidInput(f"The noise must be at least 0 and under 0.5, not {noise!r}.")
     if not (isinstance(margin_noise, Real) and 0 <= float(margin_noise) < math.inf):

@@ -72,7 +72,7 @@ def test_the_service_shows_progress_and_survives_kills_of_both(services, slow_or
     assert slow_oracle.metric(COMPUTED) < ITEMS * QUESTIONS
 
 
-def test_the_service_rebuilds_a_truncated_table_and_one_from_another_oracle(services, pools, truth):
+def test_the_service_rebuilds_a_truncated_table_and_one_from_another_oracle(services, pools, truth, script):
     oracle = services.oracle("--pools", pools)
     solver = services.solver("--oracle", oracle.url)
     for path in solver.folder.rglob("*.npz"):
@@ -85,8 +85,12 @@ def test_the_service_rebuilds_a_truncated_table_and_one_from_another_oracle(serv
     oracle.kill()
     solver.restart()
     assert solver.call("/table")["digest"] == truth.digest  # it serves the last table meanwhile
-    oracle.start("--stub-seed", 1)
-    wait_until(lambda: solver.call("/table")["oracle_id"] == oracle.call("/info")["oracle_id"])
+    script.set(delay=0.3)
+    oracle.start("--stub-seed", 1, "--stub-script", script.path)
+    wait_until(lambda: solver.get("/readyz").status_code == 503)
+    script.set()
+    solver.wait_ready()
+    assert solver.call("/table")["oracle_id"] == oracle.call("/info")["oracle_id"]
     assert solver.call("/solve", {})["noise"] == 0
 
 
@@ -143,3 +147,8 @@ def test_larger_pools_extend_a_table_and_others_are_refused(local, truth, tmp_pa
 def test_unparsed_replies_reach_the_manifest(slow_oracle, script):
     script.set(fault="unparsed")
     assert build_table(slow_oracle.url, Pools.of(["a", "b"], ["c?"])).manifest.unparsed == 2
+
+
+def test_cells_that_the_store_may_evict_are_not_taken_for_exact(local):
+    assert build_table(local, Pools.of(["item 1"], ["is it question 1?"])).manifest.store_id
+    assert build_table(local, Pools.of(["item 1"], ["is it free text?"])).manifest.store_id is None

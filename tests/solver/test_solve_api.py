@@ -97,3 +97,16 @@ def test_greedy_serves_until_the_plan_is_ready_and_a_restart_has_it_at_once(serv
     assert [tuple(turn.values()) for turn in planned["history"]] == list(in_process.history)
     solver.restart()
     assert solver.call("/solve", {})["plan"] == planned["plan"]
+
+
+def test_it_plays_around_blank_cells_and_keeps_the_owners_spelling(services, tmp_path):
+    rows = [
+        f"Item {n},{n & 1 if n % 3 else ''},{n >> 1 & 1 if n % 5 else ''},{n >> 2 & 1},{n >> 3}"
+        for n in range(16)
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["item,Is it A?,Is it B?,Is it C?,Is it D?", *rows]))
+    oracle = services.oracle("--table", tmp_path / "t.csv", engine="recorded")
+    solver = services.solver("--table", tmp_path / "t.csv", "--oracle", oracle.url)
+    for number in range(16):
+        game = solver.call("/solve", {"item": f"item {number}"})
+        assert game["solved"] and game["history"] == oracle.call(f"/games/{game['game_id']}")["history"]

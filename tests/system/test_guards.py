@@ -16,7 +16,11 @@ def oracle(module_services):
 
 @pytest.fixture(scope="module")
 def solver(module_services, oracle):
-    return module_services.solver("--oracle", oracle.url, "--cells-per-item", 12, env=TOKEN)
+    # A token as read from a file, and a proxy that would refuse what was sent to it.
+    env = TOKEN | {"HTTP_PROXY": oracle.url}
+    return module_services.solver(
+        "--oracle", oracle.url, "--cells-per-item", 12, "--token", "open-sesame\n", env=env
+    )
 
 
 @pytest.fixture(params=["oracle", "solver"])

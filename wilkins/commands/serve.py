@@ -59,7 +59,7 @@ def serve_oracle(
     max_open_games: MaxOpenOption = 100_000,
     keep_hours: KeepHoursOption = 168,
     cache_cells: Annotated[int, Option(min=1, help="Answers kept for text outside the pools.")] = 100_000,
-    queue_cells: Annotated[int, Option(min=1, help="The most cells that may wait.")] = 200_000,
+    queue_cells: Annotated[int, Option(min=10_000, help="The most cells that may wait.")] = 200_000,
     engine_timeout: Annotated[float, Option(min=0.01, help="Seconds allowed for one batch.")] = 120,
     stub_seed: Annotated[int, Option(help="Varies the stub's answers.")] = 0,
     stub_script: Annotated[Path | None, Option(help="A JSON file of faults for the stub.")] = None,

@@ -5,6 +5,7 @@ from wilkins_oracle.engines.recorded import RecordedEngine
 from wilkins_oracle.engines.stub import StubEngine
 from wilkins_oracle.settings import OracleSettings
 from wilkins_shared.errors import InvalidInput, needs_extra
+from wilkins_shared.pools import Pools
 
 
 def open_engine(settings: OracleSettings) -> Engine:
@@ -27,6 +28,10 @@ def open_engine(settings: OracleSettings) -> Engine:
         case "recorded":
             if settings.table is None:
                 raise InvalidInput("The recorded engine needs a table.")
+            if not Pools.from_table(settings.table).include(settings.pools):
+                raise InvalidInput(
+                    "The recorded table lacks names that these pools have. Use a model engine."
+                )
             return RecordedEngine(settings.table)
         case "stub":
             return StubEngine(settings.stub_seed, settings.stub_script)

@@ -1,7 +1,9 @@
 """The engine for a GPU: vLLM, embedded."""
 
 import os
+import threading
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from typing import Any
 
 import torch
@@ -72,12 +74,26 @@ class VllmEngine:
             detokenize=False,
         )
         try:
-            results = self._llm.generate(
-                [{"prompt_token_ids": ids} for ids in prompts], sampling, use_tqdm=False
-            )
+            results = self._generate([{"prompt_token_ids": ids} for ids in prompts], sampling)
             return [self._reply(result.outputs[0]) for result in results]
         except Exception as error:
             raise EngineFailure(f"vLLM failed: {type(error).__name__}: {error}") from error
+
+    def _generate(self, prompts: list[dict[str, list[int]]], sampling: Any) -> Any:
+        """`LLM.generate` can wait for ever on a process that has died, so it runs in a watched thread."""
+        outcome: Future[Any] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(self._llm.generate(prompts, sampling, use_tqdm=False))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        while not wait([outcome], timeout=0.5).done:
+            if self._llm.llm_engine.engine_core.resources.engine_dead:
+                raise RuntimeError("its process has died. Restart the oracle.")
+        return outcome.result()
 
     def _reply(self, output: Any) -> Reply:
         steps = [{token: entry.logprob for token, entry in step.items()} for step in output.logprobs]

@@ -10,6 +10,7 @@ from fastapi import APIRouter, FastAPI, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 
 from wilkins_shared.startup import Startup
+from wilkins_shared.tokens import clean_token
 from wilkins_shared.web.errors import ERROR_RESPONSES, handle_errors
 from wilkins_shared.web.guards import Guards
 
@@ -37,7 +38,7 @@ def service_app(title: str, token: str | None, max_body: int) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.add_middleware(Guards, token=token, is_public=_is_public, max_body=max_body)
+    app.add_middleware(Guards, token=clean_token(token), is_public=_is_public, max_body=max_body)
     handle_errors(app)
     return app
 

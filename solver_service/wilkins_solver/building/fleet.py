@@ -6,14 +6,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.client import OracleLike
-from wilkins_shared.errors import InvalidInput, Overloaded, Unavailable
+from wilkins_shared.errors import InvalidInput, Overloaded, Unavailable, UnknownCell
 from wilkins_shared.pools import Pools
 from wilkins_shared.table import Manifest
 from wilkins_shared.wire import OracleInfo
@@ -46,7 +46,11 @@ class Fleet:
     def __init__(self, oracles: Sequence[OracleLike], pools: Pools | None) -> None:
         infos = _introduce(oracles)
         self.manifest = _manifest(list(infos.values()))
-        self.pools = pools or next(iter(infos)).pools()
+        kept = next(iter(infos)).pools()
+        self.pools = pools or kept
+        if not kept.include(self.pools):  # the store may evict such answers, and later give others
+            log.warning("These pools go beyond the oracle's, so the table will not count as exact.")
+            self.manifest = replace(self.manifest, store_id=None)
         self._idle = deque(Lane(oracle) for _ in range(LANES_PER_ORACLE) for oracle in infos)
         self._alive = set(infos)
         self._replies: queue.SimpleQueue[tuple[Order, list[Verdict] | Exception]] = queue.SimpleQueue()
@@ -112,6 +116,8 @@ class Fleet:
         return [(stuck[0].rows, stuck[0].columns)]
 
     def _retire(self, oracle: OracleLike, error: Exception) -> None:
+        if isinstance(error, UnknownCell):
+            raise UnknownCell(f"{error} A table with blanks cannot be built from: pass it as --table.")
         self._alive.discard(oracle)
         if not (self._alive and isinstance(error, Unavailable | Overloaded)):
             raise error

@@ -7,19 +7,19 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import (
     InvalidInput,
-    NotReady,
-    OracleFailure,
     Overloaded,
     StorageFailure,
     Unavailable,
 )
 from wilkins_shared.logs import log_event
+from wilkins_shared.pools import Pools
 from wilkins_shared.startup import Startup
 from wilkins_shared.table import Table
 from wilkins_solver.building.builder import build_table
@@ -36,22 +36,28 @@ class StartupBuild:
         self._startup = startup
         self._folder = settings.data_dir / "builds"
         self._stopping = threading.Event()
+        self._stand_in: Table | None = None
         self._first_progress: tuple[float, int] | None = None
         startup.resources.callback(self._stopping.set)
 
     def run(self, serve: Callable[[Table], None]) -> None:
         """Wait for the oracle, however long it takes, then build and `serve` the table."""
+        last = _load_or_set_aside(self._folder / "last.npz")
         while not self._stopping.is_set():
             try:
                 table = self._build()
             except (Unavailable, Overloaded) as error:
                 stage = "waiting_for_disk" if isinstance(error, StorageFailure) else "waiting_for_oracle"
                 self._startup.report(stage, f"The table cannot be built yet. {error}")
-                if isinstance(error, OracleFailure | NotReady) and not self._startup.is_ready:
-                    self._serve_last(serve)
+                # Sessions need no oracle, so they go on from the last finished table until it is met.
+                if last and self._first_progress is None and _has_pools(last, self._settings.pools):
+                    self._stand_in, last = last, None
+                    serve(self._stand_in)
                 self._stopping.wait(RETRY_SECONDS)
             else:
-                if not self._stopping.is_set():
+                if not (
+                    self._stopping.is_set() or (self._stand_in and self._stand_in.digest == table.digest)
+                ):
                     table.save(self._folder / "last.npz")
                     serve(table)
                 return
@@ -64,6 +70,9 @@ class StartupBuild:
                 for url in settings.oracles
             ]
             fleet = Fleet(oracles, settings.pools)
+            if self._stand_in and not _is_from(self._stand_in, fleet):
+                self._stand_in = None
+                self._startup.withdraw()
             return build_table(
                 oracles,
                 fleet.pools,
@@ -86,11 +95,6 @@ class StartupBuild:
         _load_or_set_aside(path)
         return path
 
-    def _serve_last(self, serve: Callable[[Table], None]) -> None:
-        """Sessions need no oracle, so they go on from the last finished table while it is away."""
-        if table := _load_or_set_aside(self._folder / "last.npz"):
-            serve(table)
-
     def _report(self, done: int, total: int) -> None:
         now = time.monotonic()
         self._first_progress = since, had = self._first_progress or (now, done)
@@ -103,6 +107,14 @@ class StartupBuild:
             cells_per_second=round(speed, 1),
             eta_seconds=round((total - done) / speed) if speed else None,
         )
+
+
+def _has_pools(table: Table, pools: Pools | None) -> bool:
+    return pools is None or (table.items, table.questions) == (pools.items.names, pools.questions.names)
+
+
+def _is_from(table: Table, fleet: Fleet) -> bool:
+    return replace(table.manifest, unparsed=0) == fleet.manifest and _has_pools(table, fleet.pools)
 
 
 def _load_or_set_aside(path: Path) -> Table | None:

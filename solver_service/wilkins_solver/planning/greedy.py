@@ -15,11 +15,13 @@ GUESS_CAUTION = 0.58  # where answers are noisy but telling, a guess waits for a
 LAST_QUESTION_ITEMS = 32
 
 
-def greedy_move(problem: Problem, steps: Sequence[Step], budget: float | None = None) -> Move | None:
-    """The move after `steps`, or None if the game is over. `budget` replaces the problem's."""
+def greedy_move(
+    problem: Problem, steps: Sequence[Step], budget: float | None = None, barred: Collection[int] = ()
+) -> Move | None:
+    """The move after `steps`, on `budget` if given, and asking no `barred` question. None at the end."""
     if is_solved(steps):
         return None
-    asked = [move.index for move, _ in steps if move.kind == "ask"]
+    asked = [*barred, *(move.index for move, _ in steps if move.kind == "ask")]
     guessed = [move.index for move, _ in steps if move.kind == "guess"]
     belief = belief_after(problem, steps)
     return move_for_belief(problem, belief, asked, guessed, problem.spent(steps), budget)
