@@ -59,7 +59,7 @@ class Demo:
             self.say(
                 "The oracle is recorded: it serves the bundled, model-labelled table, and runs no model."
             )
-            return ["--engine", "recorded", *(["--pools", self.pools] if self.pools else [])]
+            return ["--engine", "recorded", *([f"--pools={self.pools}"] if self.pools else [])]
         self.say(f"The oracle is live: {self.model}. A first run downloads it.")
         pools = self.pools or _write_small_pools(folder)
         return ["--engine", "transformers", "--model", self.model, "--pools", pools]

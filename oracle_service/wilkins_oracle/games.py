@@ -46,7 +46,9 @@ class Game:
         return Rules(self.header.budget, self.header.move_cost).score(self.solved, len(self.turns))
 
     def state(self) -> GameState:
-        shown = asdict(self.header) | {"item": self.header.item if self.done else None}
+        shown = asdict(self.header)
+        if not self.done:
+            del shown["item"]
         return GameState(
             id=self.id,
             queries_used=len(self.turns),

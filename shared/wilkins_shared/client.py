@@ -164,7 +164,7 @@ class OracleClient:
         return error
 
 
-def _retry_delay(error: Exception) -> bool | float:
+def _retry_delay(error: BaseException) -> bool | float:
     """Whether to try again, or after how many seconds."""
     if not isinstance(error, Unavailable | Overloaded):
         return False

@@ -128,7 +128,7 @@ class Table:
             self,
             items=[self.items[row] for row in rows],
             questions=[self.questions[column] for column in columns],
-            **{name: values[axes.get(name, np.ix_(rows, columns))] for name, values in self.arrays.items()},  # type: ignore[arg-type]
+            **{name: values[axes.get(name, np.ix_(rows, columns))] for name, values in self.arrays.items()},
         )
 
     def __repr__(self) -> str:

@@ -50,8 +50,9 @@ def answer_routes(startup: Startup[OracleService]) -> APIRouter:
         if height * width > MAX_REQUEST_CELLS:
             message = f"{height:,} × {width:,} cells are over the limit of {MAX_REQUEST_CELLS:,} a request."
             raise TooLarge(message, limit=MAX_REQUEST_CELLS)
-        flat = _in_bulk(startup.core.oracle, list(product(grid.items, grid.questions)))
-        return GridReply(**flat | {name: _rows(flat[name], height, width) for name in ("answers", "margins")})
+        reply = _in_bulk(startup.core.oracle, list(product(grid.items, grid.questions)))
+        reply.update({name: _rows(reply[name], height, width) for name in ("answers", "margins")})
+        return GridReply(**reply)
 
     @router.get("/info")
     async def info() -> OracleInfo:

@@ -40,7 +40,12 @@ def solve_routes(startup: Startup[SolverService]) -> APIRouter:
         """The table's size, and where its answers came from."""
         table = startup.core.library.table
         items, questions = table.shape
-        sizes = {"items": items, "questions": questions, "known_cells": table.known_cells}
-        return TableReply(digest=table.digest, **sizes, **asdict(table.manifest))
+        return TableReply(
+            digest=table.digest,
+            items=items,
+            questions=questions,
+            known_cells=table.known_cells,
+            **asdict(table.manifest),
+        )
 
     return router
