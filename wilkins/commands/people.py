@@ -69,7 +69,7 @@ def learn(
     lines = [
         f"Wrote {out} from {lesson.games:,} games and {lesson.answers:,} answers.",
         f"Cells overturned or filled in: {lesson.overturned:,}.",
-        *([f"Players slip on {noise:.0%} of their answers."] if noise is not None else []),
+        *([f"Noise, from slips and disagreement: {noise:.0%}."] if noise is not None else []),
         *([f"Added: {', '.join(lesson.added)}."] if lesson.added else []),
     ]
     if absent := list(lesson.absent.items())[:NAMES_SHOWN]:
