@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from transformers import AttentionInterface
 
-from wilkins_oracle.engines.conversation import LocalChat
+from wilkins_oracle.engines.free_text import LocalChat
 from wilkins_oracle.engines.projections import best_projection
 from wilkins_solver.contests.kaggle.matches import Episode
 from wilkins_solver.contests.kaggle.timed_chat import Messages, TimedChat

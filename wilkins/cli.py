@@ -11,11 +11,11 @@ from wilkins.commands.demo import demo
 from wilkins.commands.evaluate import evaluate
 from wilkins.commands.ioai import export_ioai, fetch_pools
 from wilkins.commands.kaggle import export_kaggle, match
+from wilkins.commands.labyrinth import app as labyrinth
 from wilkins.commands.people import learn, play
 from wilkins.commands.serve import serve_oracle, serve_solver
+from wilkins.commands.tables import check, convert, diff
 from wilkins_shared.errors import WilkinsError
-from wilkins_solver.commands.labyrinth import app as labyrinth
-from wilkins_solver.commands.tables import check, convert, diff
 
 app = typer.Typer(
     help="Find a hidden item in as few questions as possible.", no_args_is_help=True, add_completion=False

@@ -107,7 +107,7 @@ def match(
 
 def _model_player(name: str, url: str | None, api_key: str | None) -> "ModelPlayer":
     """Tries the model now: an agent would play on without it, and the result would mislead."""
-    from wilkins_oracle.engines.conversation import LocalChat, RemoteChat
+    from wilkins_oracle.engines.free_text import LocalChat, RemoteChat
     from wilkins_solver.contests.kaggle.game import MOVE_SECONDS
     from wilkins_solver.contests.kaggle.model_player import ModelPlayer
     from wilkins_solver.contests.kaggle.timed_chat import TimedChat

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wilkins.export.bundle import bundle, embed
 from wilkins.kaggle import DATA_FOLDER, pack_table, packed_vocabulary
-from wilkins_oracle.engines.conversation import model_files
+from wilkins_oracle.engines.free_text import model_files
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.files import atomic_write
 from wilkins_shared.table import Table
@@ -26,7 +26,7 @@ from pathlib import Path
 from typing import Any
 
 from wilkins.kaggle import unpack_agent
-from wilkins_oracle.engines.conversation import LocalChat
+from wilkins_oracle.engines.free_text import LocalChat
 from wilkins_solver.contests.kaggle.agent import Agent
 
 '''

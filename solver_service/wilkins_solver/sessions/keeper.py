@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 from wilkins_shared.database import Database
 from wilkins_shared.errors import Conflict, GameOver, TurnConflict
 from wilkins_shared.ledger import Ledger, Retention
+from wilkins_shared.ledger_shortcut import LedgerShortcut
 from wilkins_shared.logs import log_event
 from wilkins_solver.people.learning import ConfirmedGame
 from wilkins_solver.sessions.adviser import is_person
 from wilkins_solver.sessions.confirmed import ConfirmedGames
 from wilkins_solver.sessions.recent import RecentSessions
 from wilkins_solver.sessions.referee import Referee, is_repeat
-from wilkins_solver.sessions.shortcut import LedgerShortcut
 from wilkins_solver.sessions.transcript import Action, Entry, Header, Session
 from wilkins_solver.sessions.wire import NewSession
 

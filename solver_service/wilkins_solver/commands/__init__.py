@@ -1,1 +1,0 @@
-"""The solver’s commands. Each imports what it needs when it runs, so that `--help` stays quick."""
