@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from wilkins_shared.cli import progress_bar
+from wilkins.commands.common import progress_bar
 from wilkins_solver.contests.labyrinth.contract import Contract
 from wilkins_solver.contests.labyrinth.dataset import Dataset
 from wilkins_solver.contests.labyrinth.generate import generate_dataset

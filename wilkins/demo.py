@@ -14,8 +14,8 @@ from typing import Any
 import httpx
 
 from wilkins.bundled import bundled_table
+from wilkins.commands.common import progress_bar
 from wilkins.launch import RunningService, launch
-from wilkins_shared.cli import progress_bar
 from wilkins_shared.errors import Unavailable
 from wilkins_shared.table import Table
 from wilkins_solver.evaluation import baseline, evaluate

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from wilkins_shared.cli import JsonFlag, PoolsOption, TokenOption, progress_bar, report
+from wilkins.commands.common import JsonFlag, PoolsOption, TokenOption, progress_bar, report
 
 OraclesOption = Annotated[
     list[str] | None, Option("--oracle", help="The oracle's URL. Repeat it to spread a build over several.")

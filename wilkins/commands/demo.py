@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from wilkins_shared.cli import JsonFlag, PoolsOption
+from wilkins.commands.common import JsonFlag, PoolsOption
 
 
 def demo(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wilkins_shared.cli import (
+from wilkins.commands.common import (
     JsonFlag,
     MarginNoiseOption,
     NoiseOption,

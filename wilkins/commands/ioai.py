@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from wilkins_shared.cli import JsonFlag, MarginNoiseOption, NoiseOption, TableOption, report
+from wilkins.commands.common import JsonFlag, MarginNoiseOption, NoiseOption, TableOption, report
 from wilkins_shared.errors import InvalidInput
 
 CONSTRUCTOR_SECONDS = 600  # half of the reported 20 minutes: the organisers' oracle needs the rest to play

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wilkins_shared.cli import JsonFlag, TableOption, progress_bar, report
+from wilkins.commands.common import JsonFlag, TableOption, progress_bar, report
 from wilkins_shared.errors import InvalidInput
 
 if TYPE_CHECKING:

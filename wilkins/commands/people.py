@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Option
 
+from wilkins.commands.common import BudgetOption, JsonFlag, NoiseOption, TableOption, report
 from wilkins.commands.serve import DATA_DIR, DatabaseOption, DataDirOption
-from wilkins_shared.cli import BudgetOption, JsonFlag, NoiseOption, TableOption, report
 from wilkins_shared.errors import InvalidInput
 
 NAMES_SHOWN = 10

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from wilkins.commands.build import CellsPerItemOption, OraclesOption, TimeLimitOption
-from wilkins_shared.cli import (
+from wilkins.commands.common import (
     BudgetOption,
     MarginNoiseOption,
     MoveCostOption,

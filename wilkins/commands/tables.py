@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wilkins_shared.cli import (
+from wilkins.commands.common import (
     BudgetOption,
     JsonFlag,
     MoveCostOption,

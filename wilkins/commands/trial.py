@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wilkins.bundled import bundled_table
-from wilkins_shared.cli import progress_bar
+from wilkins.commands.common import progress_bar
 from wilkins_shared.client import OracleClient, OracleLike
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.pools import Pools
