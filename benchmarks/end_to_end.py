@@ -45,7 +45,6 @@ def play_all(url: str, table: Table) -> dict[str, float]:
         games = [http.post("/solve", json={"item": item}).raise_for_status().json() for item in table.items]
     return {
         "games": len(games),
-        "games_on_the_compiled_plan": sum(game["plan"] != "greedy" for game in games),
         "mean_score": round(statistics.mean(game["score"] for game in games), 4),
         "ceiling": round(score_ceiling(Solver(table, noise=0, lookahead=False).problem), 4),
         "play_seconds": round(time.monotonic() - started, 1),
@@ -75,7 +74,8 @@ def main() -> None:
     ):
         oracle.wait_until_ready()
         started = time.monotonic()
-        with launch("solver", Path(folder), "--oracle", oracle.url) as solver:
+        # Greedy throughout: a mean over games from two policies could pass the ceiling by luck.
+        with launch("solver", Path(folder), "--oracle", oracle.url, "--no-lookahead") as solver:
             solver.wait_until_ready()
             seconds = time.monotonic() - started
             table = Table.load(Path(folder, "builds", "last.npz"))
