@@ -20,6 +20,7 @@ from wilkins_shared.errors import Unavailable
 from wilkins_shared.table import Table
 from wilkins_solver.evaluation import baseline, evaluate
 from wilkins_solver.planning.bounds import score_ceiling
+from wilkins_solver.planning.scoring import expected_score
 from wilkins_solver.solver import Solver
 
 GAMES = 100
@@ -109,8 +110,11 @@ class Demo:
         self.say(f"  {'solution':<24}{'score':>7}{'solved':>9}{'moves':>8}")
         for name, row in rows.items():
             self.say("  {:<24}{:>7.4f}{:>9.0%}{:>8.2f}".format(name, *row.values()))
-        ceiling = score_ceiling(Solver(table, noise=0, lookahead=False).problem)
-        self.say(f"\nOver all {len(table.items)} animals, no solution can average above {ceiling:.4f}.")
+        problem = Solver(table, noise=0, lookahead=False).problem
+        overall, ceiling = expected_score(problem, None), score_ceiling(problem)
+        self.say(
+            f"\nOver all {len(table.items)} animals, Wilkins averages {overall:.4f}. The ceiling is {ceiling:.4f}."
+        )
         return {"n": len(games), **ours, "ceiling": ceiling, "solutions": rows}
 
 
