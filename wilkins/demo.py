@@ -112,9 +112,7 @@ class Demo:
             self.say("  {:<24}{:>7.4f}{:>9.0%}{:>8.2f}".format(name, *row.values()))
         problem = Solver(table, noise=0, lookahead=False).problem
         overall, ceiling = expected_score(problem, None), score_ceiling(problem)
-        self.say(
-            f"\nOver all {len(table.items)} animals, Wilkins averages {overall:.4f}. The ceiling is {ceiling:.4f}."
-        )
+        self.say(f"\nOver all {len(table.items)} animals: Wilkins {overall:.4f}, the ceiling {ceiling:.4f}.")
         return {"n": len(games), **ours, "ceiling": ceiling, "solutions": rows}
 
 
