@@ -94,7 +94,7 @@ class Games:
             game = self._read(game_id)
             if turn is not None and _was_played(game, turn, kind, text):
                 return game.reply_to(turn)
-            name = (pools.questions if kind == "ask" else pools.items).spelling(text)
+            name = pools.for_move(kind).spelling(text)
             _check_turn(game, turn)
             played = Turn(kind=kind, text=name, reply=self._reply(game.header, kind, name))
             game = replace(game, turns=[*game.turns, played])

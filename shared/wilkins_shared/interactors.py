@@ -72,7 +72,7 @@ class LocalInteractor(BaseInteractor):
         self._source = source
 
     def _reply(self, kind: MoveKind, text: str) -> str:
-        name = (self._pools.questions if kind == "ask" else self._pools.items).spelling(text)
+        name = self._pools.for_move(kind).spelling(text)
         if self.is_done():
             raise GameOver("The game is over.")
         if kind == "guess":

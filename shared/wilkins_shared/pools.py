@@ -14,6 +14,10 @@ class Pools:
     items: Pool
     questions: Pool
 
+    def for_move(self, kind: str) -> Pool:
+        """Where the text of an "ask" or a "guess" comes from."""
+        return self.questions if kind == "ask" else self.items
+
     def include(self, other: "Pools") -> bool:
         pairs = ((self.items, other.items), (self.questions, other.questions))
         return all(name in ours for ours, theirs in pairs for name in theirs.names)

@@ -1,5 +1,8 @@
 """Plays a game that an oracle hosts. The game's ledger is there, so any solver can resume it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from prometheus_client import Histogram
 from pydantic import BaseModel, Field
 
@@ -16,7 +19,7 @@ from wilkins_shared.errors import (
 )
 from wilkins_shared.interactors import RemoteInteractor
 from wilkins_shared.logs import log_event
-from wilkins_shared.names import Pool
+from wilkins_shared.pools import Pools
 from wilkins_shared.rules import MAX_BUDGET
 from wilkins_shared.table import Table
 from wilkins_shared.wire import Turn
@@ -46,16 +49,15 @@ class RemotePlay:
     def solve(self, interactor: str | None, game_id: str | None, item: str | None) -> SolvedGame:
         host = self._host(interactor or DEFAULT_INTERACTOR)
         try:
-            game = RemoteInteractor(host, game_id, item=item)
-            game_id = game.game_id
-            for _ in range(MAX_BUDGET):  # each lost race is a turn that someone else has played
-                try:
-                    return self._play(game)
-                except (TurnConflict, GameOver):
-                    game = RemoteInteractor(host, game_id)
-            raise OracleFailure(f"The oracle at {host.url} refuses turns that it has no record of.")
-        except Unauthorized as error:
-            raise OracleFailure(f"The oracle at {host.url} refused the solver's token.") from error
+            with using_own_token(host):
+                game = RemoteInteractor(host, game_id, item=item)
+                game_id = game.game_id
+                for _ in range(MAX_BUDGET):  # each lost race is a turn that someone else has played
+                    try:
+                        return self._play(game)
+                    except (TurnConflict, GameOver):
+                        game = RemoteInteractor(host, game_id)
+                raise OracleFailure(f"The oracle at {host.url} refuses turns that it has no record of.")
         except WilkinsError as error:
             if game_id is not None:
                 error.details["game_id"] = game_id  # what the caller needs to resume
@@ -91,20 +93,24 @@ class RemotePlay:
         )
 
 
+@contextmanager
+def using_own_token(oracle: OracleClient) -> Iterator[None]:
+    """A 401 passed on would blame the caller's token."""
+    try:
+        yield
+    except Unauthorized as error:
+        raise OracleFailure(f"The oracle at {oracle.url} refused the solver's token.") from error
+
+
 def _known_steps(solver: Solver, history: list[tuple[str, str, str]]) -> list[Step]:
     """Someone else may have made moves that this table lacks. They cost budget, but tell it nothing."""
-    return [
-        solver.step(kind, text, reply) for kind, text, reply in history if text in _pool(solver.table, kind)
-    ]
+    pools = Pools.from_table(solver.table)
+    return [solver.step(kind, text, reply) for kind, text, reply in history if text in pools.for_move(kind)]
 
 
 def _as_spelt(table: Table, kind: str, text: str, reply: str) -> Turn:
     """An Interactor's history is in lowercase, as the contest's is."""
-    pool = _pool(table, kind)
+    pool = Pools.from_table(table).for_move(kind)
     return Turn.model_validate(
         {"kind": kind, "text": pool.spelling(text) if text in pool else text, "reply": reply}
     )
-
-
-def _pool(table: Table, kind: str) -> Pool:
-    return table.question_pool if kind == "ask" else table.item_pool

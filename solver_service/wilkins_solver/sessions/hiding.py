@@ -1,13 +1,11 @@
 """Who hides the item when the caller makes the moves: the oracle if there is one, or else the table."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import Conflict, OracleFailure, TurnConflict, Unauthorized
+from wilkins_shared.errors import Conflict, TurnConflict
 from wilkins_shared.table import UNKNOWN, Table
 from wilkins_shared.wire import GameState
 from wilkins_solver.people.answers import ANSWERS, GRADES
+from wilkins_solver.remote import using_own_token
 from wilkins_solver.sessions.transcript import Said
 from wilkins_solver.sessions.wire import AnyReply, Proposal
 
@@ -27,12 +25,12 @@ class OracleHider:
         self._oracle = oracle
 
     def hide(self, budget: int | None) -> GameState:
-        with self._own_token():
+        with using_own_token(self._oracle):
             return self._oracle.new_game(None, budget)
 
     def play(self, game_id: str, turn: int, move: Proposal) -> Said:
         """The move that the oracle has for `turn`: another, if a race or a crash put one there first."""
-        with self._own_token():
+        with using_own_token(self._oracle):
             try:
                 return move.kind, move.text, self._oracle.move(game_id, turn, move.kind, move.text).answer
             except TurnConflict:
@@ -42,13 +40,5 @@ class OracleHider:
         return history[turn - 1].kind, history[turn - 1].text, history[turn - 1].reply
 
     def reveal(self, game_id: str) -> str | None:
-        with self._own_token():
+        with using_own_token(self._oracle):
             return self._oracle.game(game_id).item
-
-    @contextmanager
-    def _own_token(self) -> Iterator[None]:
-        """A 401 passed on would blame the caller's token."""
-        try:
-            yield
-        except Unauthorized as error:
-            raise OracleFailure(f"The oracle at {self._oracle.url} refused the solver's token.") from error

@@ -4,6 +4,7 @@ import secrets
 
 from wilkins_shared.errors import Conflict, GameOver, InvalidInput
 from wilkins_shared.names import name_key
+from wilkins_shared.pools import Pools
 from wilkins_shared.rules import Rules
 from wilkins_shared.table import Table
 from wilkins_solver.library import Library
@@ -122,7 +123,7 @@ def _name_item(session: Session, action: Action, table: Table) -> Entry:
 
 
 def _spelt(table: Table, move: Proposal) -> Proposal:
-    pool = table.question_pool if move.kind == "ask" else table.item_pool
+    pool = Pools.from_table(table).for_move(move.kind)
     return Proposal(move.kind, pool.spelling(move.text))
 
 
