@@ -47,6 +47,9 @@ def serve_oracle(
     template: Annotated[str | None, Option(help="A prompt with {item} and {question}.")] = None,
     remote_url: Annotated[str | None, Option(help="The remote engine's OpenAI-compatible server.")] = None,
     remote_key: Annotated[str | None, Option(help="That server's API key.")] = None,
+    prefix_memory: Annotated[
+        float | None, Option(min=0, help="Gigabytes in which the transformers engine keeps items' prefixes.")
+    ] = None,
     pools: PoolsOption = None,
     table: TableOption = None,
     budget: BudgetOption = 15,
@@ -81,7 +84,7 @@ def serve_oracle(
         pools=Pools.load(pools) if pools else Pools.from_table(recorded),
         data_dir=data_dir,
         database_url=database_url,
-        model=ModelOptions(model, revision, dtype, device, template, remote_url, remote_key),
+        model=ModelOptions(model, revision, dtype, device, template, remote_url, remote_key, prefix_memory),
         table=recorded,
         stub_seed=stub_seed,
         stub_script=stub_script,

@@ -35,6 +35,7 @@ class ModelOptions:
     template: str | None = None  # with {item} and {question}; None is the contest's prompt
     url: str | None = None  # the remote engine's server
     api_key: str | None = None
+    prefix_memory: float | None = None  # gigabytes for items' prefixes; None is a quarter of what is free
 
 
 class Engine(CellSource, Protocol):

@@ -25,10 +25,10 @@ class TransformersEngine:
         model, dtype = load_model(self._chat.checkpoint, options)
         self.identity = self._chat.identity("transformers", dtype)
         self.batch_size = PLAIN_BATCH_SIZE
-        self.generator = self._best_generator(model)
+        self.generator = self._best_generator(model, options)
         check_at_start_up(self)
 
-    def _best_generator(self, model: Any) -> TreeGenerator | PlainGenerator:
+    def _best_generator(self, model: Any, options: ModelOptions) -> TreeGenerator | PlainGenerator:
         chat = self._chat
         if not is_llama_shaped(model.config, chat.context) or chat.checkpoint.generate_only_settings:
             logging.getLogger(__name__).warning(
@@ -36,7 +36,7 @@ class TransformersEngine:
             )
             return PlainGenerator(model, chat, self.batch_size)
         self.batch_size = cells_per_call(chat.checkpoint.config, model.device)
-        return TreeGenerator(model, chat)
+        return TreeGenerator(model, chat, options.prefix_memory)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         return [self._chat.verdict(reply) for reply in self.generator.replies(cells)]

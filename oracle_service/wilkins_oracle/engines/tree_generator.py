@@ -22,7 +22,7 @@ HEAD_ROWS = 256  # a row of logits is as wide as the vocabulary
 
 
 class TreeGenerator:
-    def __init__(self, model: Any, chat: Chat) -> None:
+    def __init__(self, model: Any, chat: Chat, stem_gigabytes: float | None = None) -> None:
         self._chat = chat
         self.decoder = decoder = TreeDecoder(model, chat.context)
         self._labels = decoder.tensor(np.array(chat.labels))
@@ -30,8 +30,9 @@ class TreeGenerator:
         free = free_bytes(decoder.device)
         most = CPU_PASS_NODES if decoder.device.type == "cpu" else GPU_PASS_NODES
         self.pass_nodes = max(BRANCH_BLOCK, min(most, free // 4 // decoder.working_bytes))
+        stem_room = min(MOST_STEM_NODES, free // 4 // decoder.slot_bytes)
         self.tree = TokenTree(
-            stem_room=min(MOST_STEM_NODES, free // 4 // decoder.slot_bytes),
+            stem_room=stem_room if stem_gigabytes is None else int(stem_gigabytes * 1e9 / decoder.slot_bytes),
             scratch_room=max(chat.context, min(16 * most, free // 8 // decoder.slot_bytes)),
         )
         decoder.reserve(self.tree.capacity)
