@@ -1,0 +1,27 @@
+"""A program written against a release keeps working."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.release.surface import surface
+
+RELEASES = ["13efa39"]
+
+
+@pytest.fixture(params=RELEASES)
+def released(request):
+    return set(
+        (Path(__file__).parents[1] / "fixtures" / f"surface-{request.param}.txt").read_text().splitlines()
+    )
+
+
+def test_every_name_argument_option_and_route_is_still_there(released):
+    assert {fact for fact in released if " requires " not in fact} - set(surface()) == set()
+
+
+def test_nothing_released_requires_more_than_it_did(released):
+    def owner(fact):
+        return fact.partition(" requires ")[0].removesuffix(" body")
+
+    assert {fact for fact in surface() if " requires " in fact and owner(fact) in released} <= released
