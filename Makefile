@@ -17,11 +17,11 @@ lint: .venv/dev.stamp
 	$(BIN)/lint-imports
 
 test-gpu: .venv/dev.stamp  ## Needs CUDA, but no weights.
-	$(BIN)/pytest -m gpu tests/engines
+	$(BIN)/pytest -m gpu tests/oracle/engines
 
 test-vllm:  ## Run it in an environment that has vLLM.
 	$(PYTHON) -m pip install --quiet --editable . pytest pytest-timeout hypothesis psutil
-	$(PYTHON) -m pytest -m vllm tests/engines
+	$(PYTHON) -m pytest -m vllm tests/oracle/engines
 
 openapi: .venv/core.stamp  ## Rewrite docs/openapi/ after a route changes.
 	$(BIN)/python scripts/write_openapi.py

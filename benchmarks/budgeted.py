@@ -9,14 +9,14 @@ import sys
 import time
 from pathlib import Path
 
-from wilkins_shared.table import Table
+from wilkins_shared.tables.table import Table
 from wilkins_solver.planning.scoring import expectation
 from wilkins_solver.solver import Solver
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT))
 
-from tests.tables.synthetic import build_from, synthetic_table  # noqa: E402
+from tests.shared.tables.synthetic import build_from, synthetic_table  # noqa: E402
 
 FLIPS = 0.02
 NEGLIGIBLE = 1e-7

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import torch
 
-from wilkins_oracle.engines.chat import MAX_CONTEXT_TOKENS
+from wilkins_oracle.engines.models.chat import MAX_CONTEXT_TOKENS
 
 LLAMA_SLOTS = 4
 

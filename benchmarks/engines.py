@@ -28,14 +28,14 @@ from engine_servers import llama_server
 from wilkins.bundled import bundled_table
 from wilkins.launch import launch
 from wilkins_oracle.engines.base import Engine, ModelOptions
-from wilkins_oracle.engines.checkpoint import Checkpoint
-from wilkins_oracle.engines.devices import choose_device, choose_dtype
-from wilkins_oracle.engines.projections import Projection, best_projection
+from wilkins_oracle.engines.models.checkpoint import Checkpoint
+from wilkins_oracle.engines.models.devices import choose_device, choose_dtype
 from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.remote import RemoteEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
+from wilkins_oracle.engines.tree.projections import Projection, best_projection
 from wilkins_shared.cells import Cell
-from wilkins_shared.pools import Pools
+from wilkins_shared.tables.pools import Pools
 
 RANDOM_SHAPES = {"random-3b": QWEN_3B_SHAPE, "random-tiny": TINY_SHAPE}
 BASELINE = "generate, batches of 64"

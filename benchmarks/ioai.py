@@ -15,10 +15,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.ioai.clean_room import play_in_clean_room, table_job
+from tests.contests.ioai.clean_room import play_in_clean_room, table_job
 from wilkins import Pools, Solver, Table, evaluate
-from wilkins.export.ioai import building_source, planned_source
-from wilkins.export.ioai_noise import SAME_MODEL
+from wilkins.contests.ioai.export import building_source, planned_source
+from wilkins.contests.ioai.noise import SAME_MODEL
 from wilkins_solver.evaluation.opponents import mismatched
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"

@@ -11,13 +11,13 @@ from typing import Any
 
 from kaggle_episodes import Environment
 
-from wilkins.export.kaggle import export_agent
-from wilkins.kaggle import agent_table
-from wilkins_shared.table import Table
-from wilkins_solver.contests.kaggle.agent import Agent
-from wilkins_solver.contests.kaggle.matches import AgentFunction, play_episode, summarise
-from wilkins_solver.contests.kaggle.model_player import ModelPlayer
-from wilkins_solver.contests.kaggle.table_player import TablePlayer
+from wilkins.contests.kaggle.agent import Agent
+from wilkins.contests.kaggle.assembly import agent_table
+from wilkins.contests.kaggle.export import export_agent
+from wilkins.contests.kaggle.matches import AgentFunction, play_episode, summarise
+from wilkins.contests.kaggle.model_player import ModelPlayer
+from wilkins.contests.kaggle.table_player import TablePlayer
+from wilkins_shared.tables.table import Table
 
 
 def self_play(options: argparse.Namespace, nouns: list[str]) -> None:
@@ -47,7 +47,7 @@ def compare(options: argparse.Namespace, nouns: list[str]) -> None:
     """No handshake, and the model answers."""
     from kaggle_batches import Batcher, StoredChat, play_together
 
-    from wilkins_oracle.engines.free_text import LocalChat
+    from wilkins_oracle.engines.models.free_text import LocalChat
 
     stored = json.loads(options.replies.read_text()) if options.replies and options.replies.exists() else {}
     replies = stored.setdefault(options.model, {})

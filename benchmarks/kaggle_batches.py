@@ -13,10 +13,10 @@ from typing import Any
 import torch
 from transformers import AttentionInterface
 
-from wilkins_oracle.engines.free_text import LocalChat
-from wilkins_oracle.engines.projections import best_projection
-from wilkins_solver.contests.kaggle.matches import Episode
-from wilkins_solver.contests.kaggle.timed_chat import Messages, TimedChat
+from wilkins.contests.kaggle.matches import Episode
+from wilkins.contests.kaggle.timed_chat import Messages, TimedChat
+from wilkins_oracle.engines.models.free_text import LocalChat
+from wilkins_oracle.engines.tree.projections import best_projection
 
 
 class Unanswered(BaseException):  # an agent would swallow an Exception

@@ -9,13 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from wilkins.commands.common import progress_bar
-from wilkins_solver.contests.labyrinth.contract import Contract
-from wilkins_solver.contests.labyrinth.dataset import Dataset
-from wilkins_solver.contests.labyrinth.generate import generate_dataset
-from wilkins_solver.contests.labyrinth.physics import PHYSICS
-from wilkins_solver.contests.labyrinth.plan import Options, baseline_plan, make_plan
-from wilkins_solver.contests.labyrinth.strategy import score_cases
+from wilkins.contests.labyrinth.contract import Contract
+from wilkins.contests.labyrinth.dataset import Dataset
+from wilkins.contests.labyrinth.generate import generate_dataset
+from wilkins.contests.labyrinth.physics import PHYSICS
+from wilkins.contests.labyrinth.plan import Options, baseline_plan, make_plan
+from wilkins.contests.labyrinth.strategy import score_cases
+from wilkins.progress import progress_bar
 
 
 def compare(name: str, folder: Path) -> None:

@@ -8,16 +8,11 @@ It takes hours on a processor. Stop it at any time: the same command goes on fro
 import argparse
 import json
 import time
-from collections import Counter
 from pathlib import Path
 
-import httpx
-import numpy as np
 import psutil
 
-from wilkins import Table
 from wilkins.launch import RunningService, launch
-from wilkins_shared.formats import read_split
 
 
 def build(oracle: RunningService, solver: RunningService, tally: Path) -> dict[str, float]:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from wilkins_shared.table import Table
-from wilkins_solver.people.answers import ANSWERS, DEFAULT_SLIP, GRADES
-from wilkins_solver.people.learning import ConfirmedGame, learn_from
-from wilkins_solver.people.planner import PeoplePlanner
+from wilkins_shared.tables.table import Table
+from wilkins_solver.answerers.learning import ConfirmedGame, learn_from
+from wilkins_solver.answerers.people_planner import PeoplePlanner
+from wilkins_solver.answerers.person import ANSWERS, DEFAULT_SLIP, GRADES
 from wilkins_solver.planning.greedy import information
 from wilkins_solver.planning.problem import Move, Problem, Step
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wilkins_shared.table import Table
+from wilkins_shared.tables.table import Table
 from wilkins_solver.planning.bounds import score_ceiling
 from wilkins_solver.planning.problem import Problem, Step
 from wilkins_solver.planning.scoring import expected_score
@@ -22,7 +22,7 @@ from wilkins_solver.solver import Solver
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT))
 
-from tests.tables.synthetic import synthetic_table  # noqa: E402
+from tests.shared.tables.synthetic import synthetic_table  # noqa: E402
 
 SIZES = [(1472, 559, 0.0), (14720, 559, 0.0), (1472, 559, 0.02), (14720, 559, 0.02)]
 GAMES = 10

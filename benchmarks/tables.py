@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from wilkins_shared.errors import TooLarge
-from wilkins_shared.table import MAX_CELLS, Table
+from wilkins_shared.tables.table import MAX_CELLS, Table
 
 
 def write_sheet(path: Path, items: int, questions: int) -> None:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from things import things_table
 from wordfreq import top_n_list
 
-from wilkins_solver.contests.kaggle.vocabulary import pack_vocabulary
+from wilkins.contests.kaggle.vocabulary import pack_vocabulary
 
 Weights = dict[str, float]
 SIZE = 900_000  # nineteen answers, with a guess after each, can reach about a million words

@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from wilkins.local import LocalOracle as LocalOracle
     from wilkins_shared.client import OracleClient as OracleClient
     from wilkins_shared.errors import WilkinsError as WilkinsError
+    from wilkins_shared.game import Rules as Rules
     from wilkins_shared.interactors import LocalInteractor as LocalInteractor
     from wilkins_shared.interactors import RemoteInteractor as RemoteInteractor
-    from wilkins_shared.pools import Pools as Pools
-    from wilkins_shared.rules import Rules as Rules
-    from wilkins_shared.table import Table as Table
+    from wilkins_shared.tables.pools import Pools as Pools
+    from wilkins_shared.tables.table import Table as Table
     from wilkins_solver.building.builder import build_table as build_table
     from wilkins_solver.evaluation import evaluate as evaluate
     from wilkins_solver.solver import Solver as Solver
@@ -22,11 +22,11 @@ _HOMES = {
     "LocalInteractor": "wilkins_shared.interactors",
     "LocalOracle": "wilkins.local",
     "OracleClient": "wilkins_shared.client",
-    "Pools": "wilkins_shared.pools",
+    "Pools": "wilkins_shared.tables.pools",
     "RemoteInteractor": "wilkins_shared.interactors",
-    "Rules": "wilkins_shared.rules",
+    "Rules": "wilkins_shared.game",
     "Solver": "wilkins_solver.solver",
-    "Table": "wilkins_shared.table",
+    "Table": "wilkins_shared.tables.table",
     "WilkinsError": "wilkins_shared.errors",
     "build_table": "wilkins_solver.building.builder",
     "bundled_table": "wilkins.bundled",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from wilkins_shared.table import Manifest, Table
+from wilkins_shared.tables.table import Manifest, Table
 
 BUNDLED_TABLE = Path(__file__).parent / "data" / "animals.csv"
 

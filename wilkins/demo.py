@@ -14,10 +14,10 @@ from typing import Any
 import httpx
 
 from wilkins.bundled import bundled_table
-from wilkins.commands.common import progress_bar
 from wilkins.launch import RunningService, launch
+from wilkins.progress import progress_bar
 from wilkins_shared.errors import Unavailable
-from wilkins_shared.table import Table
+from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation import baseline, evaluate
 from wilkins_solver.planning.bounds import score_ceiling
 from wilkins_solver.planning.scoring import expected_score

@@ -13,8 +13,8 @@ from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.service import open_oracle
 from wilkins_oracle.settings import OracleSettings
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.pools import Pools
-from wilkins_shared.table import Table
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import OracleInfo
 
 

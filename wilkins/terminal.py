@@ -4,19 +4,19 @@ from contextlib import closing
 
 from prometheus_client import CollectorRegistry
 
-from wilkins_shared.database import Database
 from wilkins_shared.errors import Conflict, InvalidInput
 from wilkins_shared.metrics import score_histogram
-from wilkins_shared.table import Table
-from wilkins_solver.library import Library
-from wilkins_solver.people.answers import ANSWERS
-from wilkins_solver.people.wording import subject_of
+from wilkins_shared.storage.database import Database
+from wilkins_shared.tables.table import Table
+from wilkins_solver.answerers.person import ANSWERS
+from wilkins_solver.games.actions import Referee
+from wilkins_solver.games.explanation import Standing, explain
+from wilkins_solver.games.sessions import Sessions, SessionStore
+from wilkins_solver.games.transcript import Action
+from wilkins_solver.games.wire import AnyReply, Candidate, NewSession, plain_reply
+from wilkins_solver.games.wording import subject_of
+from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.service import DATABASE_FILE
-from wilkins_solver.sessions.explanation import Standing, explain
-from wilkins_solver.sessions.keeper import Sessions, SessionStore
-from wilkins_solver.sessions.referee import Referee
-from wilkins_solver.sessions.transcript import Action
-from wilkins_solver.sessions.wire import AnyReply, Candidate, NewSession, plain_reply
 from wilkins_solver.settings import SolverSettings
 
 REPLIES: dict[object, AnyReply] = {
@@ -36,10 +36,10 @@ HELP = """Answer y (yes), p (probably), ? (don't know), pn (probably not) or n (
 def play_in_terminal(table: Table, settings: SolverSettings) -> None:
     with (
         closing(Database.open(None, settings.data_dir / DATABASE_FILE)) as database,
-        closing(Library(table, settings)) as library,
-        closing(SessionStore(database, settings.retention)) as store,
+        closing(Playbooks(table, settings)) as playbooks,
     ):
-        sessions = Sessions(Referee(library, settings, None), store, score_histogram(CollectorRegistry()))
+        store = SessionStore(database, settings.retention)
+        sessions = Sessions(Referee(playbooks, settings, None), store, score_histogram(CollectorRegistry()))
         TerminalGame(sessions, table, settings.rules.budget).play()
 
 

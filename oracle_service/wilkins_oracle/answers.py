@@ -9,8 +9,8 @@ from functools import lru_cache
 import sqlalchemy as sa
 
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.database import Database
-from wilkins_shared.pools import Pools
+from wilkins_shared.storage.database import Database
+from wilkins_shared.tables.pools import Pools
 
 FORMAT_VERSION = 1
 KEYS_PER_QUERY = 1000

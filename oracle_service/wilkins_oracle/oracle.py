@@ -11,11 +11,11 @@ from wilkins_oracle.engines.base import Engine
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.settings import OracleSettings
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.database import Database
 from wilkins_shared.errors import EngineFailure, InvalidInput
 from wilkins_shared.logs import log_event
-from wilkins_shared.names import name_key
-from wilkins_shared.pools import Pools
+from wilkins_shared.storage.database import Database
+from wilkins_shared.tables.names import name_key
+from wilkins_shared.tables.pools import Pools
 from wilkins_shared.wire import OracleInfo
 
 RECENT_ANSWERS = 20_000

@@ -3,13 +3,13 @@
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from wilkins_oracle.engines.factory import open_engine
-from wilkins_oracle.games import Games
+from wilkins_oracle.engine_factory import open_engine
+from wilkins_oracle.games.hosted import Games
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.oracle import Oracle
 from wilkins_oracle.settings import OracleSettings
-from wilkins_shared.database import Database
-from wilkins_shared.ledger import Ledger
+from wilkins_shared.storage.database import Database
+from wilkins_shared.storage.ledger import Ledger
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_shared.ledger import Retention
-from wilkins_shared.pools import Pools
-from wilkins_shared.rules import Rules
-from wilkins_shared.table import Table
+from wilkins_shared.game import Rules
+from wilkins_shared.storage.ledger import Retention
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import Table
 
 
 @dataclass(frozen=True)

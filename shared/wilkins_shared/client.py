@@ -22,7 +22,7 @@ from wilkins_shared.errors import (
     WilkinsError,
     error_from_code,
 )
-from wilkins_shared.pools import Pools
+from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tokens import clean_token
 from wilkins_shared.wire import (
     BatchReply,

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from wilkins_shared.cells import CellSource
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import GameOver, InvalidInput, NotInPool
-from wilkins_shared.names import MAX_NAME_LENGTH, name_key
-from wilkins_shared.pools import Pools
-from wilkins_shared.rules import Rules
+from wilkins_shared.game import Rules
+from wilkins_shared.tables.names import MAX_NAME_LENGTH, name_key
+from wilkins_shared.tables.pools import Pools
 from wilkins_shared.wire import MoveKind
 
 

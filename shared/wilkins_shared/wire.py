@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
 
-from wilkins_shared.names import MAX_NAME_LENGTH
-from wilkins_shared.rules import MAX_BUDGET
+from wilkins_shared.game import ID_PATTERN, MAX_BUDGET
+from wilkins_shared.tables.names import MAX_NAME_LENGTH
 
 MAX_REQUEST_CELLS = 100_000
-ID_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}$"
+
 
 Text = Annotated[str, StringConstraints(max_length=MAX_NAME_LENGTH, pattern=r"\S")]
 Id = Annotated[str, StringConstraints(pattern=ID_PATTERN)]

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from prometheus_client import CollectorRegistry
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.database import Database
 from wilkins_shared.metrics import score_histogram
 from wilkins_shared.startup import Startup
-from wilkins_shared.table import Table
+from wilkins_shared.storage.database import Database
+from wilkins_shared.tables.table import Table
 from wilkins_solver.building.startup import StartupBuild
-from wilkins_solver.library import Library
-from wilkins_solver.remote import DEFAULT_INTERACTOR, RemotePlay
-from wilkins_solver.sessions.hiding import OracleHider
-from wilkins_solver.sessions.keeper import Sessions, SessionStore
-from wilkins_solver.sessions.referee import Referee
+from wilkins_solver.games.actions import Referee
+from wilkins_solver.games.hidden import OracleHider
+from wilkins_solver.games.hosted import DEFAULT_INTERACTOR, RemotePlay
+from wilkins_solver.games.sessions import Sessions, SessionStore
+from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.settings import SolverSettings
 from wilkins_solver.solver import check_noise
 
@@ -25,7 +25,7 @@ PATIENCE_SECONDS = 10.0  # before /solve gives up on an oracle; its caller can r
 
 @dataclass(frozen=True)
 class SolverService:
-    library: Library
+    playbooks: Playbooks
     remote: RemotePlay
     sessions: Sessions
 
@@ -37,7 +37,7 @@ def start_solver(
     check_noise(settings.noise or 0, settings.margin_noise or 0)
     keep = startup.resources.enter_context
     database = keep(closing(Database.open(settings.database_url, settings.data_dir / DATABASE_FILE)))
-    store = keep(closing(SessionStore(database, settings.retention)))
+    store = SessionStore(database, settings.retention)
     scores = score_histogram(registry)
     urls = dict(zip([DEFAULT_INTERACTOR], settings.oracles, strict=False)) | settings.interactors
     hosts = {
@@ -46,10 +46,10 @@ def start_solver(
     hider = OracleHider(hosts[DEFAULT_INTERACTOR]) if DEFAULT_INTERACTOR in hosts else None
 
     def serve(table: Table) -> None:
-        library = keep(closing(Library(table, settings)))
-        library.best(table.manifest if hosts else None)  # starts on the plan that is likely to be wanted
-        sessions = Sessions(Referee(library, settings, hider), store, scores)
-        startup.publish(SolverService(library, RemotePlay(library, hosts, scores), sessions))
+        playbooks = keep(closing(Playbooks(table, settings)))
+        playbooks.best(table.manifest if hosts else None)  # starts on the plan that is likely to be wanted
+        sessions = Sessions(Referee(playbooks, settings, hider), store, scores)
+        startup.publish(SolverService(playbooks, RemotePlay(playbooks, hosts, scores), sessions))
 
     if settings.table is None:
         StartupBuild(settings, startup).run(serve)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.rules import Interactor, Rules
-from wilkins_shared.table import Table
+from wilkins_shared.game import Interactor, Rules
+from wilkins_shared.tables.table import Table
+from wilkins_solver.answerers.yes_no import table_problem
+from wilkins_solver.games.loop import REPLY_WORDS, PlayedGame, move_named, play_game, step_from_reply
 from wilkins_solver.planning.belief import belief_after, leading_items
-from wilkins_solver.planning.explain import answer_doubts, evidence_against, move_effect
+from wilkins_solver.planning.explanation import answer_doubts, evidence_against, move_effect
 from wilkins_solver.planning.policy import Policy, choose_move
 from wilkins_solver.planning.problem import Move, Step
-from wilkins_solver.planning.yes_no import yes_no_problem
-from wilkins_solver.play import REPLY_WORDS, PlayedGame, play_game, step_from_reply
 
 
 @dataclass(frozen=True)
@@ -73,17 +73,7 @@ class Solver:
         self.margin_noise = float(margin_noise)
         self.rules = rules
         self.lookahead = lookahead
-        self.problem = yes_no_problem(
-            table.answers,
-            table.margins,
-            table.probabilities,
-            table.priors,
-            table.costs,
-            noise=self.noise,
-            margin_noise=self.margin_noise,
-            budget=rules.budget,
-            move_cost=rules.move_cost,
-        )
+        self.problem = table_problem(table, self.noise, self.margin_noise, rules)
         self._policy = self._fitting(policy)
         self._planning = threading.Lock()
 
@@ -91,7 +81,7 @@ class Solver:
     def policy(self) -> Policy | None:
         """The plan, compiled in the calling thread on first use."""
         if self._policy is None and self.lookahead:
-            from wilkins_solver.planning.compiler import compile_policy
+            from wilkins_solver.planning.tree.compiler import compile_policy
 
             with self._planning:
                 if self._policy is None:
@@ -111,10 +101,7 @@ class Solver:
 
     def solve(self, interactor: Interactor, steps: Sequence[Step] = ()) -> PlayedGame:
         """Play one game to its end. `steps` are the moves that it has already seen."""
-        table = self.table
-        return play_game(
-            table.items, table.questions, self.problem, self.policy, interactor, self._checked(steps)
-        )
+        return play_game(self.table, self.problem, self.policy, interactor, self._checked(steps))
 
     def next_move(self, steps: Sequence[Step] = (), budget: float | None = None) -> Move | None:
         """The move after `steps`, or None if the game is over. `budget` replaces that of the rules."""
@@ -158,11 +145,7 @@ class Solver:
 
     def step(self, kind: str, text: str, reply: str) -> Step:
         """The step for one entry of an Interactor's history."""
-        if kind == "ask":
-            return step_from_reply(Move("ask", self.table.question_pool.index(text)), reply)
-        if kind == "guess":
-            return step_from_reply(Move("guess", self.table.item_pool.index(text)), reply)
-        raise InvalidInput(f"A move is 'ask' or 'guess', not {kind!r}.")
+        return step_from_reply(move_named(self.table, kind, text), reply)
 
     def _fitting(self, policy: Policy | None) -> Policy | None:
         if policy is not None and not (isinstance(policy, Policy) and policy.fits(self.problem)):

@@ -159,7 +159,8 @@ def test_dataclasses_and_numba_work_under_any_loader(link, tmp_path):
 
 
 def test_the_real_table_runs_where_wilkins_cannot_be_imported(tmp_path):
-    main = "from wilkins_shared.table import Table\nprint(Table.from_margins(['a'], ['q'], [[2]]).answers)"
+    main = "from wilkins_shared.tables.table import Table\n"
+    main += "print(Table.from_margins(['a'], ['q'], [[2]]).answers)"
     (tmp_path / "one.py").write_text(
         bundle(docstring="A table.", main=main, needs=["numpy"]), encoding="utf-8"
     )

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from wilkins_oracle.answers import AnswerStore
 from wilkins_shared.cells import Verdict
-from wilkins_shared.database import Database
 from wilkins_shared.errors import Conflict, InvalidInput, NotFound, Overloaded, StorageFailure
-from wilkins_shared.ledger import Ledger, Retention
-from wilkins_shared.pools import Pools
+from wilkins_shared.storage.database import Database
+from wilkins_shared.storage.ledger import Ledger, Retention
+from wilkins_shared.tables.pools import Pools
 
 POOLS = Pools.of(["cat", "owl"], ["can it fly?"])
 CELL = ("cat", "can it fly?")

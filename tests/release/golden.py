@@ -12,15 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.support.paths import FIXTURES
 from tests.support.services import Services
 from wilkins import LocalInteractor, LocalOracle, Pools, Solver, Table
-from wilkins_solver.contests.kaggle.agent import Agent
-from wilkins_solver.contests.kaggle.matches import play_episode
-from wilkins_solver.contests.kaggle.table_player import TablePlayer
-from wilkins_solver.planning.merging.compiler import compile_graph
+from wilkins.contests.kaggle.agent import Agent
+from wilkins.contests.kaggle.matches import play_episode
+from wilkins.contests.kaggle.table_player import TablePlayer
+from wilkins_solver.planning.graph.compiler import compile_graph
 from wilkins_solver.planning.problem import Problem
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 RECORD = FIXTURES / "golden-games.json"
 # Part of the bundled animals, with made-up margins, grades, priors and costs.
 RICH = Table.load(FIXTURES / "golden-table.npz")

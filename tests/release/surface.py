@@ -7,14 +7,14 @@ import dataclasses
 import inspect
 import json
 from enum import Enum
-from pathlib import Path
 
 import typer
 
 import wilkins
+from tests.support.paths import CHECKOUT
 from wilkins.cli import app
 
-OPENAPI = Path(__file__).parents[2] / "docs" / "openapi"
+OPENAPI = CHECKOUT / "docs" / "openapi"
 
 
 def surface():

@@ -1,19 +1,16 @@
 """A program written against a release keeps working."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.release.surface import surface
+from tests.support.paths import FIXTURES
 
 RELEASES = ["13efa39"]
 
 
 @pytest.fixture(params=RELEASES)
 def released(request):
-    return set(
-        (Path(__file__).parents[1] / "fixtures" / f"surface-{request.param}.txt").read_text().splitlines()
-    )
+    return set((FIXTURES / f"surface-{request.param}.txt").read_text().splitlines())
 
 
 def test_every_name_argument_option_and_route_is_still_there(released):

@@ -10,7 +10,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from wilkins.commands.common import JsonFlag, PoolsOption, TokenOption, progress_bar, report
+from wilkins.commands.common import JsonFlag, PoolsOption, TokenOption, report
+from wilkins.progress import progress_bar
 
 OraclesOption = Annotated[
     list[str] | None, Option("--oracle", help="The oracle's URL. Repeat it to spread a build over several.")
@@ -30,7 +31,7 @@ def build(
 ) -> None:
     """Fill a table from an oracle. Stop it at any time; the same command resumes."""
     from wilkins_shared.client import OracleClient
-    from wilkins_shared.pools import Pools
+    from wilkins_shared.tables.pools import Pools
     from wilkins_solver.building.builder import build_table
 
     interrupted = threading.Event()

@@ -1,8 +1,6 @@
 """What all commands share. It imports little, since `wilkins --help` loads it."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,21 +28,3 @@ MarginNoiseOption = Annotated[
 def report(as_json: bool, facts: dict[str, Any], text: str) -> None:
     """Print a command's result on stdout, for a program or for a person."""
     print(json.dumps(facts) if as_json else text)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield `update(done, total)`, which draws a bar with an ETA on stderr."""
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("ETA"),
-        progress.TimeRemainingColumn(elapsed_when_finished=True),
-    )
-    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -16,9 +16,9 @@ from wilkins.commands.common import (
     PoolsOption,
     TableOption,
     TokenOption,
-    progress_bar,
     report,
 )
+from wilkins.progress import progress_bar
 
 SOLUTION_HELP = (
     "FILE.py:Class, or one of wilkins, greedy-bayes, greedy-split, fixed-questions, random, "
@@ -48,7 +48,7 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> None:
     """Score a solution against a table, an oracle service or a local model."""
-    from wilkins.commands.trial import Trial
+    from wilkins.trial import Trial
     from wilkins_solver.evaluation.results import check_report_name
 
     if page:

@@ -26,8 +26,8 @@ def export_ioai(
     as_json: JsonFlag = False,
 ) -> None:
     """Write one file with MySolution, which runs without Wilkins."""
-    from wilkins.export.ioai import building_source
-    from wilkins_shared.files import atomic_write
+    from wilkins.contests.ioai.export import building_source
+    from wilkins_shared.storage.files import atomic_write
 
     if out.suffix != ".py":
         raise InvalidInput(f"The hand-in is a Python file, so its name must end in .py, unlike {out}.")
@@ -52,9 +52,9 @@ def export_ioai(
 def _from_table(
     path: Path, noise: float | None, margin_noise: float | None
 ) -> tuple[str, dict[str, Any], str]:
-    from wilkins.export.ioai import planned_source
-    from wilkins.export.ioai_noise import contest_noise
-    from wilkins_shared.table import Table
+    from wilkins.contests.ioai.export import planned_source
+    from wilkins.contests.ioai.noise import contest_noise
+    from wilkins_shared.tables.table import Table
     from wilkins_solver.solver import Solver
 
     table = Table.load(path)
@@ -74,8 +74,8 @@ def fetch_pools(
     as_json: JsonFlag = False,
 ) -> None:
     """Download the official pools and splits, with the organisers' own Interactor and evaluator."""
-    from wilkins.ioai_folder import fetch_ioai
-    from wilkins_shared.pools import Pools
+    from wilkins.contests.ioai.fetch import fetch_ioai
+    from wilkins_shared.tables.pools import Pools
 
     fetched = fetch_ioai(out)
     pools = Pools.load(out)

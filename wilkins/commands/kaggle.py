@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wilkins.commands.common import JsonFlag, TableOption, progress_bar, report
+from wilkins.commands.common import JsonFlag, TableOption, report
+from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wilkins_solver.contests.kaggle.model_player import ModelPlayer
+    from wilkins.contests.kaggle.model_player import ModelPlayer
 
 ModelName = Annotated[
     str | None, typer.Option("--model", help="A chat model: a Hugging Face name or a folder.")
@@ -41,8 +42,8 @@ def export_kaggle(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a self-contained agent for Kaggle's LLM 20 Questions."""
-    from wilkins.export.kaggle import export_agent
-    from wilkins.kaggle import agent_table
+    from wilkins.contests.kaggle.assembly import agent_table
+    from wilkins.contests.kaggle.export import export_agent
 
     export_agent(out, agent_table(table), model)
     size = out.stat().st_size
@@ -71,12 +72,12 @@ def match(
     as_json: JsonFlag = False,
 ) -> None:
     """Play games by Kaggle's rules, and print the win rate and the mean reward."""
-    from wilkins.kaggle import agent_table, bundled_vocabulary
-    from wilkins_shared.formats import read_names
-    from wilkins_solver.contests.kaggle.agent import Agent
-    from wilkins_solver.contests.kaggle.alphabetical import AlphabeticalPlayer
-    from wilkins_solver.contests.kaggle.matches import play_episode, summarise
-    from wilkins_solver.contests.kaggle.table_player import TablePlayer
+    from wilkins.contests.kaggle.agent import Agent
+    from wilkins.contests.kaggle.alphabetical import AlphabeticalPlayer
+    from wilkins.contests.kaggle.assembly import agent_table, bundled_vocabulary
+    from wilkins.contests.kaggle.matches import play_episode, summarise
+    from wilkins.contests.kaggle.table_player import TablePlayer
+    from wilkins_shared.tables.formats import read_names
 
     if model is None and (url or "model" in (guesser, answerer)):
         raise InvalidInput("The model player and --url both need --model.")
@@ -107,10 +108,10 @@ def match(
 
 def _model_player(name: str, url: str | None, api_key: str | None) -> "ModelPlayer":
     """Tries the model now: an agent would play on without it, and the result would mislead."""
-    from wilkins_oracle.engines.free_text import LocalChat, RemoteChat
-    from wilkins_solver.contests.kaggle.game import MOVE_SECONDS
-    from wilkins_solver.contests.kaggle.model_player import ModelPlayer
-    from wilkins_solver.contests.kaggle.timed_chat import TimedChat
+    from wilkins.contests.kaggle.game import MOVE_SECONDS
+    from wilkins.contests.kaggle.model_player import ModelPlayer
+    from wilkins.contests.kaggle.timed_chat import TimedChat
+    from wilkins_oracle.engines.models.free_text import LocalChat, RemoteChat
 
     chat = RemoteChat(url, name, api_key) if url else LocalChat(name)
     chat([{"role": "user", "content": "Hello"}], 1, 0.0, MOVE_SECONDS)

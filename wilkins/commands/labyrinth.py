@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wilkins.commands.common import JsonFlag, progress_bar, report
+from wilkins.commands.common import JsonFlag, report
+from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wilkins_solver.contests.labyrinth.model.selection import Trial
+    from wilkins.contests.labyrinth.model.selection import Trial
 
 app = typer.Typer(help="Compile a policy graph for the Noisy Oracle Labyrinth.", no_args_is_help=True)
 
@@ -42,9 +43,9 @@ def plan(
     """Fit the receivers, compile a policy graph, and write the submission."""
     # The matrices are small: more threads gain nothing, and would make the sums depend on the machine.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    from wilkins_solver.contests.labyrinth.dataset import Dataset
-    from wilkins_solver.contests.labyrinth.plan import Options, baseline_plan, make_plan
-    from wilkins_solver.contests.labyrinth.submission import write_submission
+    from wilkins.contests.labyrinth.dataset import Dataset
+    from wilkins.contests.labyrinth.plan import Options, baseline_plan, make_plan
+    from wilkins.contests.labyrinth.submission import write_submission
 
     _check_output(output)
     options = Options(seed, effort, max_nodes, unseen_share, drift)
@@ -65,8 +66,8 @@ def validate(
     submission: Submission, dataset_dir: DatasetDir, column: Columns = None, as_json: JsonFlag = False
 ) -> None:
     """Check a submission against every rule. An invalid one exits 2, naming the node at fault."""
-    from wilkins_solver.contests.labyrinth.dataset import Dataset
-    from wilkins_solver.contests.labyrinth.submission import read_submission
+    from wilkins.contests.labyrinth.dataset import Dataset
+    from wilkins.contests.labyrinth.submission import read_submission
 
     dataset = Dataset(dataset_dir, column or ())
     strategy, dearest = read_submission(submission, dataset.costs, dataset.contract)
@@ -84,9 +85,9 @@ def score(
     as_json: JsonFlag = False,
 ) -> None:
     """Play labelled cases, and give the score and identification rate of each split."""
-    from wilkins_solver.contests.labyrinth.dataset import Dataset
-    from wilkins_solver.contests.labyrinth.strategy import score_cases
-    from wilkins_solver.contests.labyrinth.submission import read_submission
+    from wilkins.contests.labyrinth.dataset import Dataset
+    from wilkins.contests.labyrinth.strategy import score_cases
+    from wilkins.contests.labyrinth.submission import read_submission
 
     dataset = Dataset(dataset_dir, column or ())
     strategy, _ = read_submission(submission, dataset.costs, dataset.contract)
@@ -110,8 +111,8 @@ def generate(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a synthetic instance with the contest's shape."""
-    from wilkins_solver.contests.labyrinth.contract import Contract
-    from wilkins_solver.contests.labyrinth.generate import generate_dataset
+    from wilkins.contests.labyrinth.contract import Contract
+    from wilkins.contests.labyrinth.generate import generate_dataset
 
     files = generate_dataset(out, seed, physics, final_cases, Contract(), overwrite=force)
     report(

@@ -23,8 +23,8 @@ def play(
     """Think of something, and let Wilkins find it."""
     from wilkins.bundled import bundled_table
     from wilkins.terminal import play_in_terminal
-    from wilkins_shared.rules import Rules
-    from wilkins_shared.table import Table
+    from wilkins_shared.game import Rules
+    from wilkins_shared.tables.table import Table
     from wilkins_solver.settings import SolverSettings
 
     rules, played = Rules(budget), Table.load(table) if table else bundled_table()
@@ -46,11 +46,11 @@ def learn(
 ) -> None:
     """Make a new version of a table from the games that players have confirmed."""
     from wilkins.bundled import bundled_table
-    from wilkins_shared.database import Database
-    from wilkins_shared.table import Table
-    from wilkins_solver.people.learning import learn_from
+    from wilkins_shared.storage.database import Database
+    from wilkins_shared.tables.table import Table
+    from wilkins_solver.answerers.learning import learn_from
+    from wilkins_solver.games.confirmed import ConfirmedGames
     from wilkins_solver.service import DATABASE_FILE
-    from wilkins_solver.sessions.confirmed import ConfirmedGames
 
     if table and out.exists() and table.exists() and out.samefile(table):
         raise InvalidInput(f"Give --out another name than {table}, so that the old version is kept.")

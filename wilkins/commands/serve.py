@@ -72,10 +72,10 @@ def serve_oracle(
     from wilkins_oracle.api.app import oracle_app
     from wilkins_oracle.engines.base import ModelOptions
     from wilkins_oracle.settings import OracleSettings
-    from wilkins_shared.ledger import Retention
-    from wilkins_shared.pools import Pools
-    from wilkins_shared.rules import Rules
-    from wilkins_shared.table import Table
+    from wilkins_shared.game import Rules
+    from wilkins_shared.storage.ledger import Retention
+    from wilkins_shared.tables.pools import Pools
+    from wilkins_shared.tables.table import Table
     from wilkins_shared.web.server import serve
 
     recorded = Table.load(table) if table else bundled_table()
@@ -119,10 +119,10 @@ def serve_solver(
 ) -> None:
     """Play from a table: the one given, one built from the oracle, or the bundled animals."""
     from wilkins.bundled import bundled_table
-    from wilkins_shared.ledger import Retention
-    from wilkins_shared.pools import Pools
-    from wilkins_shared.rules import Rules
-    from wilkins_shared.table import Table
+    from wilkins_shared.game import Rules
+    from wilkins_shared.storage.ledger import Retention
+    from wilkins_shared.tables.pools import Pools
+    from wilkins_shared.tables.table import Table
     from wilkins_shared.web.server import serve
     from wilkins_solver.api.app import solver_app
     from wilkins_solver.settings import SolverSettings

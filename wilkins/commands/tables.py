@@ -7,17 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wilkins.commands.common import (
-    BudgetOption,
-    JsonFlag,
-    MoveCostOption,
-    NoiseOption,
-    TokenOption,
-    progress_bar,
-    report,
-)
+from wilkins.commands.common import BudgetOption, JsonFlag, MoveCostOption, NoiseOption, TokenOption, report
+from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.rules import Rules
+from wilkins_shared.game import Rules
 
 ANY_TABLE = "A table: .npz, CSV, TSV or .xlsx."
 
@@ -30,7 +23,7 @@ def convert(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a table in another format."""
-    from wilkins_shared.table import Table
+    from wilkins_shared.tables.table import Table
 
     table = Table.load(source)
     if target.exists() and target.samefile(source):
@@ -53,9 +46,9 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """List items that cannot be told apart, useless and duplicate questions, and the best score."""
-    from wilkins_shared.table import Table
-    from wilkins_solver.inspection.check import check_table
-    from wilkins_solver.inspection.summaries import describe_check
+    from wilkins_shared.tables.table import Table
+    from wilkins_solver.evaluation.check import check_table
+    from wilkins_solver.evaluation.summaries import describe_check
 
     findings = check_table(Table.load(table), Rules(budget, move_cost), noise or 0.0)
     report(as_json, asdict(findings), describe_check(findings))
@@ -72,9 +65,9 @@ def diff(
 ) -> None:
     """Measure how far B differs from A, and fit the noise that a solver playing from A should assume."""
     from wilkins_shared.client import OracleClient
-    from wilkins_shared.table import Table
-    from wilkins_solver.inspection.diff import diff_tables, sample_oracle, with_fitted_noise
-    from wilkins_solver.inspection.summaries import describe_diff
+    from wilkins_shared.tables.table import Table
+    from wilkins_solver.evaluation.diff import diff_tables, sample_oracle, with_fitted_noise
+    from wilkins_solver.evaluation.summaries import describe_diff
 
     if save is not None and save.suffix.lower() != ".npz":
         raise InvalidInput(f"Only .npz holds the fitted noise, so --save cannot write {save.name}.")

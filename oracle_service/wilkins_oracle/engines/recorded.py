@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wilkins_oracle.engines.base import Identity
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import UnknownCell
-from wilkins_shared.table import UNKNOWN, YES, Table
+from wilkins_shared.tables.table import UNKNOWN, YES, Table
 
 
 class RecordedEngine:

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.chat import Chat, Reply, check_at_start_up
-from wilkins_oracle.engines.checkpoint import dtype_name
-from wilkins_oracle.engines.completions import (
+from wilkins_oracle.engines.models.chat import Chat, Reply, check_at_start_up
+from wilkins_oracle.engines.models.checkpoint import dtype_name
+from wilkins_oracle.engines.models.completions import (
     answer_in_two_rounds,
     refuse_generate_only_settings,
     reply_from_logprobs,
 )
-from wilkins_oracle.engines.model_server import ModelServer
+from wilkins_oracle.engines.models.server import ModelServer
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure
 

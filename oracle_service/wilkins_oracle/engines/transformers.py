@@ -7,11 +7,11 @@ from typing import Any
 import torch
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.chat import Chat, check_at_start_up
-from wilkins_oracle.engines.decoder import is_llama_shaped
-from wilkins_oracle.engines.devices import cells_per_call, load_model
+from wilkins_oracle.engines.models.chat import Chat, check_at_start_up
+from wilkins_oracle.engines.models.devices import cells_per_call, load_model
 from wilkins_oracle.engines.reference import PlainGenerator
-from wilkins_oracle.engines.tree_generator import TreeGenerator
+from wilkins_oracle.engines.tree.decoder import is_llama_shaped
+from wilkins_oracle.engines.tree.generator import TreeGenerator
 from wilkins_shared.cells import Cell, Verdict
 
 PLAIN_BATCH_SIZE = 16

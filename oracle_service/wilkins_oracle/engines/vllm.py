@@ -11,13 +11,13 @@ from vllm import LLM, SamplingParams
 from vllm.platforms import current_platform
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.chat import Chat, Reply, check_at_start_up
-from wilkins_oracle.engines.completions import (
+from wilkins_oracle.engines.models.chat import Chat, Reply, check_at_start_up
+from wilkins_oracle.engines.models.completions import (
     answer_in_two_rounds,
     refuse_generate_only_settings,
     reply_from_logprobs,
 )
-from wilkins_oracle.engines.devices import cells_per_call, choose_dtype
+from wilkins_oracle.engines.models.devices import cells_per_call, choose_dtype
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput
 

@@ -10,8 +10,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from wilkins_shared.errors import InvalidInput, NotReady, Unauthorized, WilkinsError
+from wilkins_shared.game import ID_PATTERN
 from wilkins_shared.logs import log_event
-from wilkins_shared.wire import ID_PATTERN, ErrorReply
+from wilkins_shared.wire import ErrorReply
 
 ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": ErrorReply, "description": "The request was refused, and cost nothing."},

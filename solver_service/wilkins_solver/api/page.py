@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from wilkins_shared.errors import NotFound
 from wilkins_shared.startup import Startup
-from wilkins_solver.people.wording import subject_of
+from wilkins_solver.games.wording import subject_of
 from wilkins_solver.service import SolverService
 
 FOLDER = Path(__file__).parent.parent / "web"
@@ -47,7 +47,7 @@ def page_routes(startup: Startup[SolverService]) -> APIRouter:
     @router.get("/table/names")
     def table_names() -> TableNames:
         """The table's items and questions."""
-        table = startup.core.library.table
+        table = startup.core.playbooks.table
         return TableNames(subject_of(table.questions), table.items, table.questions)
 
     return router

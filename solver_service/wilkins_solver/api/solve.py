@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from wilkins_shared.startup import Startup
-from wilkins_shared.table import Manifest
+from wilkins_shared.tables.table import Manifest
 from wilkins_shared.wire import ITEM_OR_ANIMAL, Id, Request, Text
-from wilkins_solver.remote import SolvedGame
+from wilkins_solver.games.hosted import SolvedGame
 from wilkins_solver.service import SolverService
 
 
@@ -38,7 +38,7 @@ def solve_routes(startup: Startup[SolverService]) -> APIRouter:
     @router.get("/table")
     def describe_table() -> TableReply:
         """The table's size, and where its answers came from."""
-        table = startup.core.library.table
+        table = startup.core.playbooks.table
         items, questions = table.shape
         return TableReply(
             digest=table.digest,

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from wilkins_shared.client import OracleClient, OracleLike
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.pools import Pools
-from wilkins_shared.table import UNKNOWN, Table
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_solver.building.budgeted import budgeted_rounds
 from wilkins_solver.building.draft import Draft
 from wilkins_solver.building.fleet import Fleet

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from wilkins_shared.cells import Verdict
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.pools import Pools
-from wilkins_shared.table import UNKNOWN, Manifest, Table, check_size
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import UNKNOWN, Manifest, Table, check_size
 
 WORK_PER_SAVE = 10  # so that saving takes about a tenth of a build at most
 

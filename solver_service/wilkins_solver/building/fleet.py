@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.client import OracleLike
 from wilkins_shared.errors import InvalidInput, Overloaded, Unavailable, UnknownCell
-from wilkins_shared.pools import Pools
-from wilkins_shared.table import Manifest
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import Manifest
 from wilkins_shared.wire import OracleInfo
 
 LANES_PER_ORACLE = 2  # one request computes while the other travels

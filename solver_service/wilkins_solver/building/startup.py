@@ -19,9 +19,9 @@ from wilkins_shared.errors import (
     Unavailable,
 )
 from wilkins_shared.logs import log_event
-from wilkins_shared.pools import Pools
 from wilkins_shared.startup import Startup
-from wilkins_shared.table import Table
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import Table
 from wilkins_solver.building.builder import build_table
 from wilkins_solver.building.fleet import Fleet
 from wilkins_solver.settings import SolverSettings

@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.rules import Interactor
-from wilkins_shared.table import NO, UNKNOWN, YES, Table
+from wilkins_shared.game import Interactor
+from wilkins_shared.tables.table import NO, UNKNOWN, YES, Table
 
 FIXED_QUESTIONS = (
     "is it a mammal?",

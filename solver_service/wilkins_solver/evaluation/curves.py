@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wilkins_shared.rules import Rules
-from wilkins_shared.table import Table
+from wilkins_shared.game import Rules
+from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.baselines import FixedQuestions, GreedySplit, RandomGuesses
 from wilkins_solver.evaluation.games import AnySolution, Game, Progress, list_games, play_games
 from wilkins_solver.evaluation.gap import plain_problem

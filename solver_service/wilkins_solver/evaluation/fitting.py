@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.names import Pool, name_key
-from wilkins_shared.table import UNKNOWN, Table
+from wilkins_shared.tables.names import Pool, name_key
+from wilkins_shared.tables.table import UNKNOWN, Table
 
 NAMES_SHOWN = 20
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from wilkins_shared.errors import Overloaded, Unauthorized, Unavailable
-from wilkins_shared.rules import Interactor
+from wilkins_shared.game import Interactor
 from wilkins_solver.evaluation.baselines import Cheat, Solution
 from wilkins_solver.evaluation.opponents import Opponent
 from wilkins_solver.evaluation.scores import Row

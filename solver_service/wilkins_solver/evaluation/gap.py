@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from wilkins_shared.rules import Rules
-from wilkins_shared.table import Table
+from wilkins_shared.game import Rules
+from wilkins_shared.tables.table import Table
+from wilkins_solver.answerers.yes_no import yes_no_problem
 from wilkins_solver.evaluation.opponents import mismatched
 from wilkins_solver.planning.bounds import score_ceiling
 from wilkins_solver.planning.problem import Problem
 from wilkins_solver.planning.scoring import expected_score
-from wilkins_solver.planning.yes_no import yes_no_problem
 from wilkins_solver.solver import Solver
 
 

@@ -9,8 +9,8 @@ from types import ModuleType
 from typing import Any
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.names import name_key
-from wilkins_shared.pools import Pools
+from wilkins_shared.tables.names import name_key
+from wilkins_shared.tables.pools import Pools
 
 DEFAULT_NAME = "MySolution"
 MODULE_NAME = "wilkins_user_solution"  # not the file's own, which could displace a module such as `random`

@@ -10,13 +10,13 @@ import numpy as np
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.client import OracleClient, OracleLike
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.game import Rules
 from wilkins_shared.interactors import BaseInteractor, LocalInteractor, RemoteInteractor
-from wilkins_shared.pools import Pools
-from wilkins_shared.rules import Rules
-from wilkins_shared.table import Table
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import Origin
+from wilkins_solver.answerers.yes_no import yes_no_problem
 from wilkins_solver.planning.problem import COST_TOLERANCE
-from wilkins_solver.planning.yes_no import yes_no_problem
 
 Against = Table | str | OracleLike
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.files import atomic_write
-from wilkins_shared.rules import Rules
-from wilkins_shared.table import Table
+from wilkins_shared.game import Rules
+from wilkins_shared.storage.files import atomic_write
+from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.curves import noise_curves
 from wilkins_solver.evaluation.games import AnySolution, Progress
 from wilkins_solver.evaluation.gap import Gap, find_gap

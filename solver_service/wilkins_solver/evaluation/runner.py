@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.rules import Rules
-from wilkins_shared.table import Table
+from wilkins_shared.game import Rules
+from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.baselines import Cheat, FixedQuestions, GreedySplit, baseline
 from wilkins_solver.evaluation.games import AnySolution, Progress, list_games, play_games
 from wilkins_solver.evaluation.opponents import Against, oracle_opponent, table_opponent

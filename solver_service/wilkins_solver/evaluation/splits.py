@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput, NotInPool
-from wilkins_shared.formats import read_split
-from wilkins_shared.names import Pool
+from wilkins_shared.tables.formats import read_split
+from wilkins_shared.tables.names import Pool
 
 Split = str | os.PathLike[str] | Iterable[str]
 Splits = Split | Iterable[str | os.PathLike[str]] | Mapping[str, Split]

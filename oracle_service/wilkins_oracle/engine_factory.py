@@ -1,0 +1,40 @@
+"""Opens the engine that the settings name. Model libraries are imported only here, when asked for."""
+
+from wilkins_oracle.engines.base import Engine
+from wilkins_oracle.engines.recorded import RecordedEngine
+from wilkins_oracle.engines.stub import StubEngine
+from wilkins_oracle.settings import OracleSettings
+from wilkins_shared.errors import InvalidInput, needs_extra
+from wilkins_shared.tables.pools import Pools
+
+
+def open_engine(settings: OracleSettings) -> Engine:
+    match settings.engine:
+        case "vllm":
+            with needs_extra("vllm"):
+                from wilkins_oracle.engines.vllm import VllmEngine
+
+                return VllmEngine(settings.model)
+        case "transformers":
+            with needs_extra("transformers"):
+                from wilkins_oracle.engines.transformers import TransformersEngine
+
+                return TransformersEngine(settings.model)
+        case "remote":
+            with needs_extra("remote"):
+                from wilkins_oracle.engines.remote import RemoteEngine
+
+                return RemoteEngine(settings.model)
+        case "recorded":
+            if settings.table is None:
+                raise InvalidInput("The recorded engine needs a table.")
+            if not Pools.from_table(settings.table).include(settings.pools):
+                raise InvalidInput(
+                    "The recorded table lacks names that these pools have. Use a model engine."
+                )
+            return RecordedEngine(settings.table)
+        case "stub":
+            return StubEngine(settings.stub_seed, settings.stub_script)
+    raise InvalidInput(
+        f"No engine is called {settings.engine!r}: use vllm, transformers, remote, recorded or stub."
+    )

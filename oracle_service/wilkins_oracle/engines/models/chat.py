@@ -1,0 +1,138 @@
+"""Cells to token ids, and replies to verdicts. Every model engine goes through this one codec."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from transformers import AutoTokenizer
+
+from wilkins_oracle.engines.base import Engine, Identity, ModelOptions
+from wilkins_oracle.engines.models.checkpoint import Checkpoint
+from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, parse_reply, user_message
+from wilkins_shared.cells import Cell, Verdict
+from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
+
+MAX_CONTEXT_TOKENS = 1024  # prompt and reply together
+MESSAGE_MARK = "WILKINSMESSAGE"
+PROBE_CELLS = (("lion", "is it a mammal?"), ("great white shark", "can it fly?"))
+OVERFLOW_ADVICE = "It has probably overflowed: use the dtype bfloat16 or float32."
+
+
+class Reply(NamedTuple):
+    tokens: list[int]  # may stop as soon as the answer is settled
+    label_scores: list[
+        float
+    ]  # of `Chat.labels` as first token, before any penalty; minus infinity if unknown
+    finite: bool = True  # False if any step's scores held NaN or infinity
+
+    def followed_by(self, more: "Reply") -> "Reply":
+        return Reply(self.tokens + more.tokens, self.label_scores, self.finite and more.finite)
+
+
+class Chat:
+    def __init__(self, options: ModelOptions) -> None:
+        self.template = checked_template(options.template)
+        self.checkpoint = checkpoint = Checkpoint(options)
+        with checkpoint.loading():
+            self.tokenizer = AutoTokenizer.from_pretrained(checkpoint.source, revision=checkpoint.commit)
+            self._opening, self._closing = self._frame()
+        positions: int = checkpoint.config.get("max_position_embeddings") or MAX_CONTEXT_TOKENS
+        self.context = min(positions, MAX_CONTEXT_TOKENS)
+        self._yes_labels = self._single_tokens(["Yes", "yes"])
+        self.labels = self._yes_labels + self._single_tokens(["No", "no"])
+        self._control_tokens = self._control_token_pattern()
+        self._end_tokens = frozenset(checkpoint.end_tokens)
+
+    def identity(self, engine: str, dtype: str | None) -> Identity:
+        checkpoint = self.checkpoint
+        decoding = {
+            "max_new_tokens": MAX_REPLY_TOKENS,
+            "repetition_penalty": checkpoint.repetition_penalty,
+            **checkpoint.generate_only_settings,
+        }
+        prompt = self._opening + self.template + self._closing
+        return Identity(engine, checkpoint.name, checkpoint.revision, dtype, prompt, json.dumps(decoding))
+
+    def encode(self, cells: Sequence[Cell]) -> list[list[int]]:
+        """Each cell's prompt, as the model's chat template and tokenizer make it."""
+        pieces = [self._pieces(user_message(self.template, cell)) for cell in cells]
+        encoded = iter(self.tokenize([piece for prompt in pieces for piece in prompt]))
+        prompts = [[token for ids in islice(encoded, len(prompt)) for token in ids] for prompt in pieces]
+        limit = self.context - MAX_REPLY_TOKENS
+        for prompt in prompts:
+            if len(prompt) > limit:
+                raise TooLarge(f"A prompt has {len(prompt)} tokens, over the limit of {limit}.", limit=limit)
+        return prompts
+
+    def settled(self, tokens: list[int]) -> bool:
+        """Whether no further token can change the verdict on this reply."""
+        ended = len(tokens) >= MAX_REPLY_TOKENS or tokens[-1] in self._end_tokens
+        return ended or tokens[0] in self.labels or parse_reply(self._text(tokens)) is not None
+
+    def verdict(self, reply: Reply) -> Verdict:
+        tokens, scores = reply.tokens, reply.label_scores
+        if not reply.finite:
+            raise EngineFailure(f"The model's scores are not finite numbers. {OVERFLOW_ADVICE}")
+        if tokens[0] in self.labels:
+            split = len(self._yes_labels)
+            margin = max(scores[:split]) - max(scores[split:])
+            return Verdict(tokens[0] in self._yes_labels, margin if math.isfinite(margin) else None)
+        text = self._text(tokens)
+        if text == "!" * MAX_REPLY_TOKENS:  # Qwen's token 0, which wins when every score is NaN
+            raise EngineFailure(f"The model prints only {text!r}. {OVERFLOW_ADVICE}")
+        answer = parse_reply(text)
+        return Verdict(bool(answer), parsed=answer is not None)
+
+    def _text(self, tokens: list[int]) -> str:
+        end = next((at + 1 for at, token in enumerate(tokens) if token in self._end_tokens), None)
+        return self.tokenizer.decode(tokens[:end], skip_special_tokens=True)
+
+    def tokenize(self, texts: list[str]) -> list[list[int]]:
+        if not texts:
+            return []
+        # The chat template has already written any BOS token.
+        return self.tokenizer(
+            texts, add_special_tokens=False, return_attention_mask=False, verbose=False
+        ).input_ids
+
+    def _frame(self) -> tuple[str, str]:
+        """What the chat template puts before and after one user message."""
+        if not self.tokenizer.chat_template:
+            raise InvalidInput(
+                f"The model {self.checkpoint.name!r} has no chat template: use an instruct model."
+            )
+        messages = [{"role": "user", "content": MESSAGE_MARK}]
+        text = self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        opening, closing = text.split(MESSAGE_MARK)
+        return opening, closing
+
+    def _single_tokens(self, words: list[str]) -> list[int]:
+        tokens = [ids[0] for ids in self.tokenize(words) if len(ids) == 1]
+        if not tokens:
+            raise InvalidInput(f"The model {self.checkpoint.name!r} has no single token for {words[0]!r}.")
+        return list(dict.fromkeys(tokens))
+
+    def _control_token_pattern(self) -> re.Pattern[str]:
+        """Matches wherever a control token starts. Some, like Qwen's <tool_call>, are not marked special."""
+        added = self.tokenizer.added_tokens_decoder.values()
+        controls = [token.content for token in added if token.special or token.content.startswith(("<", "["))]
+        return re.compile(f"(?={'|'.join(map(re.escape, controls))})" if controls else "(?!)")
+
+    def _pieces(self, message: str) -> list[str]:
+        """The prompt's text, cut inside each control token that the message spells, so that it stays text."""
+        message = message.encode(errors="replace").decode()  # tokenizers refuse a lone surrogate
+        text = self._opening + message + self._closing
+        cuts = [len(self._opening) + match.start() + 1 for match in self._control_tokens.finditer(message)]
+        return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+
+
+def check_at_start_up(engine: Engine) -> None:
+    """Ask two plain questions now, so that a model that overflows never gets to serve."""
+    try:
+        engine.answer(PROBE_CELLS)
+    except EngineFailure as error:
+        engine.close()
+        raise EngineFailure(f"The start-up check failed. {error.message}") from error

@@ -1,0 +1,1 @@
+"""The decoder that computes shared prefixes once."""

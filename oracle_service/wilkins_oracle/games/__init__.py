@@ -1,0 +1,1 @@
+"""Games that this service hosts."""

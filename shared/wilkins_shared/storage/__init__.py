@@ -1,0 +1,1 @@
+"""Databases, ledgers and files that survive a crash."""

@@ -1,0 +1,1 @@
+"""Tables and pools: what they hold, and how they are read and written."""

@@ -1,0 +1,152 @@
+"""The table of items × questions that a solver plays from."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wilkins_shared.errors import InvalidInput, TooLarge
+from wilkins_shared.tables.names import Pool
+
+YES, NO, UNKNOWN = 1, 0, -1
+MAX_CELLS = 100_000_000
+OPTIONAL_ARRAYS = ("margins", "probabilities", "priors", "costs")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Where a table's answers came from, and how far to trust them."""
+
+    source: str | None = None  # in words, such as "model-labelled"
+    oracle_id: str | None = None
+    store_id: str | None = None
+    engine: str | None = None
+    model: str | None = None
+    unparsed: int = 0  # replies with neither yes nor no, which count as no
+    noise: float | None = None  # measured against another oracle or against players
+    margin_noise: float | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    items: list[str]
+    questions: list[str]
+    answers: NDArray[np.int8]  # [item, question]: 1 yes, 0 no, -1 unknown
+    margins: NDArray[np.float32] | None = None  # [item, question]: logit of yes less no, NaN where none
+    probabilities: NDArray[np.float32] | None = None  # [item, question]: graded chance of yes, NaN where none
+    priors: NDArray[np.float64] | None = None  # [item]: relative weights
+    costs: NDArray[np.float64] | None = None  # [question]: in moves
+    manifest: Manifest = field(default_factory=Manifest)
+
+    def __post_init__(self) -> None:
+        check_size(len(self.items), len(self.questions))
+        object.__setattr__(self, "items", self.item_pool.names)
+        object.__setattr__(self, "questions", self.question_pool.names)
+        answers = _as_array("answers", self.answers, self.shape)
+        if not ((answers == YES) | (answers == NO) | (answers == UNKNOWN)).all():
+            raise InvalidInput("A table's answers must be 1 (yes), 0 (no) or -1 (unknown).")
+        object.__setattr__(self, "answers", answers.astype(np.int8, copy=False))
+        self._coerce("margins", self.shape, np.float32)
+        self._coerce("probabilities", self.shape, np.float32)
+        self._coerce("priors", self.shape[:1], np.float64)
+        self._coerce("costs", self.shape[1:], np.float64)
+        if self.probabilities is not None and ((self.probabilities < 0) | (self.probabilities > 1)).any():
+            raise InvalidInput("A table's probabilities must lie between 0 and 1.")
+        for name, weights in (("priors", self.priors), ("costs", self.costs)):
+            if weights is not None and not (np.isfinite(weights) & (weights > 0)).all():
+                raise InvalidInput(f"A table's {name} must be numbers above 0.")
+
+    def _coerce(self, name: str, shape: tuple[int, ...], dtype: type) -> None:
+        if (values := getattr(self, name)) is not None:
+            object.__setattr__(self, name, _as_array(name, values, shape).astype(dtype, copy=False))
+
+    @classmethod
+    def from_margins(cls, items: Sequence[str], questions: Sequence[str], margins: ArrayLike) -> "Table":
+        """Yes where the margin is positive, unknown where it is NaN."""
+        values = _as_array("margins", margins, (len(items), len(questions))).astype(np.float32)
+        answers = np.where(np.isnan(values), np.int8(UNKNOWN), (values > 0).astype(np.int8))
+        return cls(list(items), list(questions), answers, margins=values)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Table":
+        """Read a `.npz`, CSV, TSV or `.xlsx` file."""
+        from wilkins_shared.tables.formats import read_table
+
+        return read_table(Path(path))
+
+    def save(self, path: str | Path) -> None:
+        """Write the format that the file's ending names. Only `.npz` keeps the margins and the manifest."""
+        from wilkins_shared.tables.formats import write_table
+
+        write_table(self, Path(path))
+
+    @cached_property
+    def item_pool(self) -> Pool:
+        return Pool(self.items, "item")
+
+    @cached_property
+    def question_pool(self) -> Pool:
+        return Pool(self.questions, "question")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.items), len(self.questions)
+
+    @property
+    def known_cells(self) -> int:
+        return int(np.count_nonzero(self.answers != UNKNOWN))
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The arrays that this table has, by field name."""
+        fields = {name: getattr(self, name) for name in ("answers", *OPTIONAL_ARRAYS)}
+        return {name: values for name, values in fields.items() if values is not None}
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the contents, whatever file they came from."""
+        content = hashlib.sha256(json.dumps([self.items, self.questions]).encode())
+        for name, values in self.arrays.items():
+            content.update(name.encode())
+            content.update(np.ascontiguousarray(values).data)
+        return content.hexdigest()[:16]
+
+    def select(self, items: Sequence[str] | None = None, questions: Sequence[str] | None = None) -> "Table":
+        """The named rows and columns, in the order given."""
+        rows = [self.item_pool.index(name) for name in (self.items if items is None else items)]
+        columns = [
+            self.question_pool.index(name) for name in (self.questions if questions is None else questions)
+        ]
+        axes: dict[str, Any] = {"priors": rows, "costs": columns}
+        return replace(
+            self,
+            items=[self.items[row] for row in rows],
+            questions=[self.questions[column] for column in columns],
+            **{name: values[axes.get(name, np.ix_(rows, columns))] for name, values in self.arrays.items()},
+        )
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self.items)} items × {len(self.questions)} questions, {self.digest}>"
+
+
+def check_size(items: int, questions: int) -> None:
+    if items * questions > MAX_CELLS:
+        raise TooLarge(f"A table of {items:,} × {questions:,} is over the limit of {MAX_CELLS:,} cells.")
+
+
+def _as_array(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biuf":
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"A table's {name} must be an array of numbers: {error}") from error
+    if array.shape != shape:
+        raise InvalidInput(f"A table's {name} must have shape {shape}, not {array.shape}.")
+    return array

@@ -1,0 +1,1 @@
+"""From a table to a problem: how a reply follows from a cell."""

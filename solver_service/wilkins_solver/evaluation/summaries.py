@@ -1,0 +1,50 @@
+"""A check or a comparison, in words."""
+
+from wilkins_solver.evaluation.check import TableCheck
+from wilkins_solver.evaluation.diff import TableDiff
+
+LINES_SHOWN = 40
+NAMES_SHOWN = 15
+
+
+def describe_check(check: TableCheck) -> str:
+    lines = [
+        f"{check.items:,} items × {check.questions:,} questions, {check.known_cells:,} cells known.",
+        *_section("Groups of items that no question tells apart", check.indistinguishable_items),
+        *_section("Useless questions, with one answer for all", [[name] for name in check.useless_questions]),
+        *_section("Groups of duplicate questions", check.duplicate_questions),
+        *_section("Pairs of opposite questions", check.opposite_questions),
+        f"Best score that the table allows: at most {check.best_score:.4f}",
+    ]
+    if check.best_score_if_distinct - check.best_score >= 5e-5:
+        lines.append(f"If every item could be told apart: at most {check.best_score_if_distinct:.4f}")
+    return "\n".join(lines)
+
+
+def _section(title: str, groups: list[list[str]]) -> list[str]:
+    lines = [" | ".join(_first(group, NAMES_SHOWN)) for group in groups]
+    return [f"{title}: {len(groups) or 'none'}", *(f"  {line}" for line in _first(lines, LINES_SHOWN))]
+
+
+def _first(entries: list[str], count: int) -> list[str]:
+    rest = len(entries) - count
+    return entries if rest <= 0 else [*entries[:count], f"and {rest:,} more, which --json lists"]
+
+
+def describe_diff(diff: TableDiff) -> str:
+    lines = [
+        f"{diff.differing:,} of {diff.cells:,} cells differ ({diff.share:.2%}), "
+        f"among {diff.shared_items:,} items × {diff.shared_questions:,} questions in common."
+    ]
+    if diff.by_margin:
+        lines.append(f"  {'margin in A':<14}{'cells':>12}{'differ':>10}{'share':>9}")
+    for band in diff.by_margin:
+        span = f"{band.low:g} or more" if band.high is None else f"{band.low:g} to {band.high:g}"
+        lines.append(f"  {span:<14}{band.cells:>12,}{band.differing:>10,}{band.share:>9.2%}")
+    if diff.margin_difference is not None:
+        lines.append(f"Margins differ by {diff.margin_difference:.3g} (root mean square).")
+    if diff.examples:
+        lines.append("For example:")
+    lines += [f"  {cell['item']}: {cell['question']} A says {cell['first']}." for cell in diff.examples]
+    lines.append(f"Fitted: --noise {diff.noise:.3g} --margin-noise {diff.margin_noise:.3g}")
+    return "\n".join(lines)

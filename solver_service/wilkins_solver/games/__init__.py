@@ -1,0 +1,1 @@
+"""The game loop, and games that are hosted, relayed or hidden."""

@@ -1,0 +1,147 @@
+"""A session as it is stored. An entry holds the advice that was given, so any reply can be given again."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from wilkins_shared.wire import MoveKind
+from wilkins_solver.games.wire import AnyReply, Candidate, Exchange, Outcome, Proposal, SessionState
+from wilkins_solver.plans.strategy import Strategy
+
+Said = tuple[MoveKind, str, AnyReply]
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    move: Proposal | None  # None ends the game
+    candidates: tuple[Candidate, ...]
+    none_of_these: float | None
+    in_play: float
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    strategy: Strategy
+    budget: int
+    slip: float  # the chance that a person gives an answer they did not mean
+    person: bool = False
+    hidden: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    setup: Setup
+    advice: Advice
+    secret: str | None = None  # the hidden item, if the solver hides it
+    game_id: str | None = None  # if the oracle does
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """What the caller asked for, in a form that is the same when they ask again."""
+
+    name: Literal["answer", "fact", "move", "undo", "item"]
+    kind: MoveKind | None = None
+    text: str | None = None
+    answer: AnyReply | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    action: Action
+    advice: Advice
+    said: Said | None = None
+    cost: float = 0.0
+    item: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    header: Header
+    entries: tuple[Entry, ...] = ()
+    standing: tuple[Entry, ...] = ()  # those that said something and are not undone
+    history: tuple[Exchange, ...] = ()  # the same, as callers see them
+
+    @classmethod
+    def of(cls, id: str, header: Header, entries: tuple[Entry, ...]) -> "Session":
+        session = cls(id, header)
+        for entry in entries:
+            session = session.after(entry)
+        return session
+
+    def after(self, entry: Entry) -> "Session":
+        standing, history = self.standing, self.history
+        if entry.said:
+            proposed = self.advice.move if self.header.setup.hidden else None
+            exchange = Exchange(*entry.said, not entry.cost, proposed, entry.advice.in_play)
+            standing, history = (*standing, entry), (*history, exchange)
+        elif entry.action.name == "undo":
+            standing, history = standing[:-1], history[:-1]
+        return Session(self.id, self.header, (*self.entries, entry), standing, history)
+
+    def until(self, turn: int) -> "Session":
+        return Session.of(self.id, self.header, self.entries[:turn])
+
+    @property
+    def turn(self) -> int:
+        return len(self.entries) + 1
+
+    @property
+    def advice(self) -> Advice:
+        return self.entries[-1].advice if self.entries else self.header.advice
+
+    @property
+    def said(self) -> tuple[Said, ...]:
+        return tuple(entry.said for entry in self.standing if entry.said)
+
+    @property
+    def spent(self) -> float:
+        return sum(entry.cost for entry in self.standing)
+
+    @property
+    def done(self) -> bool:
+        return self.advice.move is None
+
+    @property
+    def solved(self) -> bool:
+        return bool(self.history) and self.history[-1].reply == "correct"
+
+    @property
+    def item(self) -> str | None:
+        return self.entries[-1].item if self.entries else None
+
+    @property
+    def score(self) -> float:
+        return max(0.0, self.solved - self.header.setup.strategy.move_cost * self.spent)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if not self.done:
+            return None
+        if self.solved:
+            return "solved"
+        nothing_fits = not self.advice.candidates or (self.advice.none_of_these or 0) > 0.5
+        return "none_of_these" if nothing_fits else "out_of_moves"
+
+    def state(self) -> SessionState:
+        setup, advice, left = self.header.setup, self.advice, round(self.header.setup.budget - self.spent, 6)
+        return SessionState(
+            id=self.id,
+            turn=self.turn,
+            done=self.done,
+            move=advice.move,
+            candidates=advice.candidates,
+            none_of_these=advice.none_of_these,
+            in_play=advice.in_play,
+            budget=setup.budget,
+            queries_used=sum(not exchange.volunteered for exchange in self.history),
+            remaining_budget=left,
+            solved=self.solved,
+            outcome=self.outcome,
+            score=self.score,
+            item=self.item,
+            history=self.history,
+            table=setup.strategy.table,
+            plan=setup.strategy.plan,
+            noise=setup.strategy.noise,
+        )

@@ -1,0 +1,99 @@
+"""The requests and replies of solve sessions."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from wilkins_shared.game import MAX_BUDGET
+from wilkins_shared.wire import ITEM_OR_ANIMAL, MoveKind, Request, Text, TurnNumber
+from wilkins_solver.answerers.person import Graded
+
+AnyReply = Literal[Graded, "correct", "wrong"]
+Outcome = Literal["solved", "out_of_moves", "none_of_these"]
+
+
+def plain_reply(word: object) -> object:
+    """Lets "Probably_not" and "dont know" through."""
+    if not isinstance(word, str):
+        return word
+    return re.sub(r"^don.?t know$", "don't know", word.strip().lower().replace("_", " "))
+
+
+class NewSession(Request):
+    person: bool = Field(default=False, strict=True, description="Expect a person's hedges and slips.")
+    hidden: bool = Field(default=False, strict=True, description="Wilkins hides an item; the caller moves.")
+    budget: int | None = Field(default=None, ge=1, le=MAX_BUDGET, strict=True)
+    oracle_id: Text | None = Field(default=None, description="Of the oracle whose answers are relayed.")
+    store_id: Text | None = Field(default=None, description="If both are the table's, no noise is assumed.")
+
+
+class TurnRequest(Request):
+    turn: TurnNumber
+
+
+class AnswerRequest(TurnRequest):
+    answer: Annotated[AnyReply, BeforeValidator(plain_reply)]
+
+
+class FactRequest(TurnRequest):
+    question: Text
+    answer: Annotated[Graded, BeforeValidator(plain_reply)]
+
+
+class NamedMove(Request):
+    kind: MoveKind
+    text: Text
+
+
+class MoveRequest(TurnRequest):
+    move: NamedMove | None = Field(default=None, description="The planner's, if absent.")
+
+
+class ItemRequest(TurnRequest):
+    item: Text = Field(validation_alias=ITEM_OR_ANIMAL, description="It need not be in the table.")
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    kind: MoveKind
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    item: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    kind: MoveKind
+    text: str
+    reply: AnyReply
+    volunteered: bool
+    proposed: Annotated[Proposal | None, Field(description="The planner's move, in a hidden game.")]
+    in_play: Annotated[float, Field(description="After the reply.")]
+
+
+@dataclass(frozen=True, slots=True)
+class SessionState:
+    id: str
+    turn: Annotated[int, Field(description="To send with the next request.")]
+    done: bool
+    move: Proposal | None
+    candidates: tuple[Candidate, ...]
+    none_of_these: Annotated[float | None, Field(description="The chance that a person's item is absent.")]
+    in_play: Annotated[float, Field(description="As many equal candidates would leave as much doubt.")]
+    budget: int
+    queries_used: int
+    remaining_budget: float
+    solved: bool
+    outcome: Outcome | None
+    score: float
+    item: Annotated[str | None, Field(description="Once it is found, named or revealed.")]
+    history: tuple[Exchange, ...]
+    table: Annotated[str, Field(description="Its digest.")]
+    plan: str
+    noise: float

@@ -1,1 +1,0 @@
-"""Looks at tables: what is wrong with one, and how two differ."""

@@ -1,0 +1,1 @@
+"""The search that compiles a problem into a tree of moves."""

@@ -1,0 +1,1 @@
+"""Which plan a game gets, and where it comes from."""

@@ -1,0 +1,71 @@
+"""On a GPU, with random weights in Qwen2.5-3B's shape. The same code runs on a CPU at a tiny size."""
+
+import json
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.engine_models import QWEN_3B_SHAPE, TINY_SHAPE, write_random_model
+from tests.oracle.engines.cells import CELLS, WORDS, assert_agree
+from tests.support.paths import CHECKOUT
+from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.reference import ReferenceEngine
+from wilkins_oracle.engines.transformers import TransformersEngine
+from wilkins_shared.errors import EngineFailure
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+
+
+@pytest.fixture(scope="module", params=["cpu", pytest.param("cuda", marks=[pytest.mark.gpu, needs_cuda])])
+def device(request):
+    return request.param
+
+
+def margins(engine):
+    with closing(engine):
+        return np.array([verdict.margin for verdict in engine.answer(CELLS)], float)
+
+
+def test_float32_matches_generate(device, tiny, tiny_verdicts):
+    engine = TransformersEngine(ModelOptions(tiny, dtype="float32", device=device))
+    assert_agree(engine.answer(CELLS), tiny_verdicts)
+
+
+def test_half_precision_strays_no_further_than_generate_does(device, tmp_path):
+    shape, dtype = (QWEN_3B_SHAPE, "auto") if device == "cuda" else (TINY_SHAPE, "bfloat16")
+    model = str(write_random_model(tmp_path, WORDS, shape=shape, device=device))
+    exact = margins(TransformersEngine(ModelOptions(model, dtype="float32", device="cpu")))
+    options = ModelOptions(model, dtype=dtype, device=device)
+    ours, plain = (
+        abs(margins(kind(options)) - exact).mean() for kind in (TransformersEngine, ReferenceEngine)
+    )
+    assert 0 < ours < 2 * plain
+
+
+def test_a_float16_overflow_fails_at_start_up(device, overflows_in_float16):
+    with pytest.raises(EngineFailure, match="start-up check failed"):
+        TransformersEngine(ModelOptions(overflows_in_float16, dtype="float16", device=device))
+
+
+def test_the_benchmark_runs_with_no_weights_or_data(device, tmp_path):
+    script = CHECKOUT / "benchmarks" / "engines.py"
+    flags = [
+        "--model",
+        "random-tiny",
+        "--dtype",
+        "float32",
+        "--device",
+        device,
+        "--rows",
+        "1",
+        "--sample",
+        "16",
+    ]
+    printed = subprocess.check_output([sys.executable, script, *flags, "--data", tmp_path], text=True)
+    _, *rows = map(json.loads, printed.splitlines())
+    assert len(rows) >= 6
+    assert all(row["cells_per_second"] > 0 and row["answers_unlike_the_grid"] == 0 for row in rows)

@@ -1,0 +1,84 @@
+"""The hand-in with no precomputed answers: it asks its own copy of the model, against the clock."""
+
+import gc
+import math
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterable
+
+from wilkins.contests.ioai.filling import TimedFill
+from wilkins.contests.ioai.noise import SAME_MODEL
+from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.transformers import TransformersEngine
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.game import Interactor
+from wilkins_shared.tables.table import Table
+from wilkins_solver.evaluation.fitting import distinct_pool
+from wilkins_solver.solver import Solver
+
+PLANNING_SHARE = 0.2  # of the time left once the model is loaded
+PLANNING_SECONDS = 90  # at most; numba's compiling takes part of it
+OVERTIME_SHARE = 0.2  # of the time limit, if loading took all of it: an empty table scores nothing
+CLOSING_SHARE = 0.01
+BAR_WIDTH = 30
+
+
+class BuildingSolution:
+    """Games are greedy until the plan is ready, so the constructor never waits for it past `time_limit`."""
+
+    def __init__(
+        self, model: str, animals_pool: Iterable[str], questions_pool: Iterable[str], time_limit: float
+    ) -> None:
+        if not 0 < time_limit < math.inf:
+            raise InvalidInput(f"The time limit must be a number of seconds above 0, not {time_limit}.")
+        self._started, self._time_limit = time.monotonic(), time_limit
+        items = distinct_pool(animals_pool, "item").names
+        questions = distinct_pool(questions_pool, "question").names
+        self.table = self._build_table(model, items, questions)
+        self.solver = Solver(self.table, *SAME_MODEL, lookahead=False)
+        self._wait_for_plan()
+
+    def solve(self, interactor: Interactor) -> None:
+        self.solver.solve(interactor)
+
+    def _build_table(self, model: str, items: list[str], questions: list[str]) -> Table:
+        self._show("loading the model")
+        engine = TransformersEngine(ModelOptions(model))
+        try:
+            fill = TimedFill(engine, items, questions, lambda known: self._show(f"{known:,} cells"))
+            return fill.table(self._seconds_for_asking())
+        finally:
+            engine.close()  # the organisers' copy of the model may need the room
+            gc.collect()
+
+    def _seconds_for_asking(self) -> float:
+        if (left := self._seconds_left()) > 0:
+            return left - min(PLANNING_SHARE * left, PLANNING_SECONDS)
+        overtime = OVERTIME_SHARE * self._time_limit
+        warnings.warn(
+            f"Loading the model used up the time limit, so it is asked for {overtime:g} s more.", stacklevel=2
+        )
+        return overtime
+
+    def _wait_for_plan(self) -> None:
+        planner = threading.Thread(target=self._plan, daemon=True)
+        planner.start()
+        while planner.is_alive() and (seconds := self._seconds_left()) > 0:
+            self._show("planning")
+            planner.join(min(1, seconds))
+        plan = "greedy until the plan is ready" if self.solver.policy is None else "planned"
+        self._show(f"{self.table.known_cells:,} of {self.table.answers.size:,} cells, {plan}", end="\n")
+
+    def _plan(self) -> None:
+        self.solver = self.solver.with_policy(Solver(self.table, *SAME_MODEL).policy)
+
+    def _seconds_left(self) -> float:
+        return self._started + (1 - CLOSING_SHARE) * self._time_limit - time.monotonic()
+
+    def _show(self, news: str, end: str = "") -> None:
+        used = time.monotonic() - self._started
+        bar = "#" * min(BAR_WIDTH, round(BAR_WIDTH * used / self._time_limit))
+        line = f"\r[{bar:.<{BAR_WIDTH}}] {used:.0f} of {self._time_limit:g} s: {news:<20}"
+        print(line, end=end, file=sys.stderr, flush=True)
