@@ -12,8 +12,9 @@ from wilkins.commands.evaluate import evaluate
 from wilkins.commands.ioai import export_ioai, fetch_pools
 from wilkins.commands.kaggle import export_kaggle, match
 from wilkins.commands.labyrinth import app as labyrinth
+from wilkins.commands.oracle import serve_oracle
 from wilkins.commands.people import learn, play
-from wilkins.commands.serve import serve_oracle, serve_solver
+from wilkins.commands.solver import serve_solver
 from wilkins.commands.tables import check, convert, diff
 from wilkins_shared.errors import WilkinsError
 

@@ -16,6 +16,7 @@ class Startup(Generic[Core]):
 
     def __init__(self, prepare: Callable[["Startup[Core]"], None]) -> None:
         self.resources = ExitStack()  # closed when the service stops
+        self.checks: list[Callable[[], None]] = []  # each raises a WilkinsError while the service is unwell
         self.failure: Exception | None = None
         self._prepare = prepare
         self._core: Core | None = None

@@ -96,6 +96,18 @@ def test_open_transcripts_are_limited_until_one_closes(database):
     assert ledger.read("a") == [{}, {}]
 
 
+def test_the_oldest_finished_transcripts_make_room_and_open_ones_stay(database):
+    ledger = Ledger(database, "game", Retention(max_finished=2))
+    ledger.start("open", {})
+    for id in "abcd":
+        ledger.start(id, {})
+        ledger.append(id, 1, {}, closes=True)
+    ledger.start("next", {})
+    assert [len(ledger.read(id)) for id in ("open", "c", "d")] == [1, 2, 2]
+    with pytest.raises(NotFound):
+        ledger.read("b")
+
+
 def test_expiry_makes_room_and_leaves_no_entries(database):
     ledger = Ledger(database, "game", Retention(max_open=1, lifetime=0))
     ledger.start("old", {})

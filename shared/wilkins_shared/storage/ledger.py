@@ -22,6 +22,7 @@ Entry = dict[str, Any]
 class Retention:
     max_open: int = 100_000
     lifetime: float = 7 * 24 * 3600  # seconds from a transcript's start to its deletion
+    max_finished: int = 1_000_000  # beyond these, those that began first are deleted
 
 
 class Ledger:
@@ -89,16 +90,20 @@ class Ledger:
         """Counting is slow, so it happens only when the room found last time is used up, or is stale."""
         with self._lock:
             if self._room <= 0 or time.monotonic() - self._swept_at > SWEEP_SECONDS:
-                self._room = self._retention.max_open - self._sweep()
+                limits = self._retention
+                self._room = min(limits.max_open - self._sweep(), limits.max_finished // 10 + 1)
                 self._swept_at = time.monotonic()
             if self._room <= 0:
                 raise Overloaded(f"The limit of {self._retention.max_open:,} open {self._kind}s is reached.")
             self._room -= 1
 
     def _sweep(self) -> int:
-        """Delete what has expired, and count what is open."""
+        """Delete what has expired or is surplus, and count what is open."""
         columns = self._transcripts.c
         with self._database.transaction() as connection:
             oldest = time.time() - self._retention.lifetime
             connection.execute(self._transcripts.delete().where(columns.started_at < oldest))
+            finished = sa.select(columns.id).where(~columns.is_open).order_by(columns.started_at.desc())
+            surplus = finished.offset(self._retention.max_finished)
+            connection.execute(self._transcripts.delete().where(columns.id.in_(surplus)))
             return connection.execute(sa.select(sa.func.count()).where(columns.is_open)).scalar_one()

@@ -1,0 +1,94 @@
+"""`wilkins oracle serve`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from wilkins.commands.common import (
+    BudgetOption,
+    MoveCostOption,
+    PoolsOption,
+    TableOption,
+    TokenOption,
+)
+from wilkins.commands.serve import (
+    DATA_DIR,
+    SECONDS_PER_HOUR,
+    DatabaseOption,
+    DataDirOption,
+    HostOption,
+    KeepHoursOption,
+    MaxFinishedOption,
+    MaxOpenOption,
+    PortOption,
+)
+
+
+class EngineName(StrEnum):
+    vllm = "vllm"
+    transformers = "transformers"
+    remote = "remote"
+    recorded = "recorded"
+    stub = "stub"
+
+
+def serve_oracle(
+    engine: Annotated[EngineName, Option(help="What answers. The stub is for tests.")] = EngineName.vllm,
+    model: Annotated[str, Option(help="A Hugging Face name or a folder.")] = "Qwen/Qwen2.5-3B-Instruct",
+    revision: Annotated[str | None, Option(help="The model's commit, branch or tag.")] = None,
+    dtype: Annotated[str, Option(help="auto, float32, bfloat16 or float16.")] = "auto",
+    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    template: Annotated[str | None, Option(help="A prompt with {item} and {question}.")] = None,
+    remote_url: Annotated[str | None, Option(help="The remote engine's OpenAI-compatible server.")] = None,
+    remote_key: Annotated[str | None, Option(help="That server's API key.")] = None,
+    prefix_memory: Annotated[
+        float | None, Option(min=0, help="Gigabytes in which the transformers engine keeps items' prefixes.")
+    ] = None,
+    pools: PoolsOption = None,
+    table: TableOption = None,
+    budget: BudgetOption = 15,
+    move_cost: MoveCostOption = 0.02,
+    data_dir: DataDirOption = DATA_DIR,
+    database_url: DatabaseOption = None,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
+    token: TokenOption = None,
+    max_open_games: MaxOpenOption = 100_000,
+    max_finished_games: MaxFinishedOption = 1_000_000,
+    keep_hours: KeepHoursOption = 168,
+    cache_cells: Annotated[int, Option(min=1, help="Answers kept for text outside the pools.")] = 100_000,
+    queue_cells: Annotated[int, Option(min=10_000, help="The most cells that may wait.")] = 200_000,
+    engine_timeout: Annotated[float, Option(min=0.01, help="Seconds allowed for one batch.")] = 120,
+    stub_seed: Annotated[int, Option(help="Varies the stub's answers.")] = 0,
+    stub_script: Annotated[Path | None, Option(help="A JSON file of faults for the stub.")] = None,
+) -> None:
+    """Answer yes/no questions and host games."""
+    from wilkins.bundled import bundled_table
+    from wilkins_oracle.api.app import oracle_app
+    from wilkins_oracle.engines.base import ModelOptions
+    from wilkins_oracle.settings import OracleSettings
+    from wilkins_shared.game import Rules
+    from wilkins_shared.storage.ledger import Retention
+    from wilkins_shared.tables.pools import Pools
+    from wilkins_shared.tables.table import Table
+    from wilkins_shared.web.server import serve
+
+    recorded = Table.load(table) if table else bundled_table()
+    settings = OracleSettings(
+        engine=engine.value,
+        pools=Pools.load(pools) if pools else Pools.from_table(recorded),
+        data_dir=data_dir,
+        database_url=database_url,
+        model=ModelOptions(model, revision, dtype, device, template, remote_url, remote_key, prefix_memory),
+        table=recorded,
+        stub_seed=stub_seed,
+        stub_script=stub_script,
+        rules=Rules(budget, move_cost),
+        retention=Retention(max_open_games, keep_hours * SECONDS_PER_HOUR, max_finished_games),
+        cache_cells=cache_cells,
+        queue_cells=queue_cells,
+        engine_timeout=engine_timeout,
+    )
+    serve(*oracle_app(settings, token), host, port)
