@@ -5,20 +5,45 @@ import json
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from wilkins_oracle.engines.base import Identity
 from wilkins_shared.cells import Cell, Verdict
+from wilkins_shared.errors import EngineFailure, InvalidInput
 
 WIDEST_MARGIN = 6.0
+FAULTS = ("crash", "hang", "nan", "unparsed", "flip")
+HANG_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Faults:
+    """What a script holds.
+
+    Each batch takes `delay` seconds. A `fault` makes it "crash", "hang" until the script changes, give "nan"
+    margins, give "unparsed" replies, or "flip" every answer, as a GPU may for another batch shape.
+    """
+
+    fault: str | None = None
+    delay: float = 0
+
+    @classmethod
+    def parse(cls, script: object) -> "Faults":
+        if not isinstance(script, dict):
+            raise InvalidInput('A script is an object, such as {"fault": "crash", "delay": 0.5}.')
+        if unknown := script.keys() - {"fault", "delay"}:
+            raise InvalidInput(f"The stub has no setting {min(unknown)!r}: use fault or delay.")
+        faults = cls(**script)
+        if faults.fault not in (None, *FAULTS):
+            raise InvalidInput(f"The stub has no fault {faults.fault!r}: use one of {', '.join(FAULTS)}.")
+        if not (isinstance(faults.delay, int | float) and 0 <= faults.delay < math.inf):
+            raise InvalidInput(f"The stub's delay is a number of seconds, not {faults.delay!r}.")
+        return faults
 
 
 class StubEngine:
-    """`script` is a JSON file, read before every batch, so that a test can switch faults on and off.
-
-    `{"delay": S}` makes each batch take S seconds. `{"fault": F}` makes it "crash", give "nan" margins,
-    give "unparsed" replies, or "flip" every answer, as a GPU may for another batch shape.
-    """
+    """`script` is a JSON file of `Faults`, read before every batch, so that a test can switch them."""
 
     batch_size = 1024
 
@@ -26,12 +51,14 @@ class StubEngine:
         self.identity = Identity("stub", f"stub for tests, seed {seed}")
         self._seed = seed
         self._script = script
+        self._read_script(InvalidInput)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        script = json.loads(self._script.read_bytes()) if self._script and self._script.exists() else {}
-        time.sleep(script.get("delay", 0))
+        while (faults := self._read_script(EngineFailure)).fault == "hang":
+            time.sleep(HANG_POLL_SECONDS)
+        time.sleep(faults.delay)
         margins = [self._margin(item, question) for item, question in cells]
-        match script.get("fault"):
+        match faults.fault:
             case "crash":
                 raise RuntimeError(f"scripted crash on {cells[0]}")
             case "unparsed":
@@ -44,6 +71,15 @@ class StubEngine:
 
     def close(self) -> None:
         pass
+
+    def _read_script(self, failure: type[Exception]) -> Faults:
+        try:
+            text = self._script.read_bytes() if self._script else b""
+            return Faults.parse(json.loads(text or b"{}"))
+        except FileNotFoundError:
+            return Faults()
+        except (OSError, ValueError) as error:
+            raise failure(f"Cannot use the script {self._script}. {error}") from error
 
     def _margin(self, item: str, question: str) -> float:
         digest = hashlib.blake2b(f"{self._seed}\n{item}\n{question}".encode(), digest_size=2).digest()
