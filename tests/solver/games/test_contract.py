@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from threading import Barrier
 
+import httpx
 import pytest
 
 from tests.solver.games.playing import play, play_on, send, true_answer
@@ -83,14 +85,23 @@ def test_no_game_exceeds_its_budget(solver, budget, person):
 
 
 def test_racing_answers_have_one_winner(solver):
-    for _ in range(10):
-        path = f"/solve/sessions/{solver.call('/solve/sessions', {})['id']}"
-        bodies = [{"turn": 1, "answer": answer} for answer in ["yes", "no"] * 4]
-        with ThreadPoolExecutor(8) as pool:
-            replies = list(
-                pool.map(lambda body, path=path: solver.post(f"{path}/answers", json=body), bodies)
-            )
+    paths = [f"/solve/sessions/{solver.call('/solve/sessions', {})['id']}" for _ in range(10)]
+    answers = ["yes", "no"] * 4
+    together = Barrier(len(answers), timeout=120)
+
+    def race(answer):
+        # A client each: a shared pool can close a connection that another thread has just taken.
+        with httpx.Client(base_url=solver.url, timeout=120) as http:
+            replies = []
+            for path in paths:
+                together.wait()
+                replies.append(http.post(f"{path}/answers", json={"turn": 1, "answer": answer}))
+            return replies
+
+    with ThreadPoolExecutor(len(answers)) as pool:
+        races = zip(*pool.map(race, answers), strict=True)
+    for path, replies in zip(paths, races, strict=True):
         state = solver.call(path)
         (exchange,) = state["history"]
-        for body, reply in zip(bodies, replies, strict=True):
-            assert reply.json() == state if body["answer"] == exchange["reply"] else reply.status_code == 409
+        for answer, reply in zip(answers, replies, strict=True):
+            assert reply.json() == state if answer == exchange["reply"] else reply.status_code == 409

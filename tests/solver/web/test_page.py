@@ -101,7 +101,7 @@ def test_own_moves_show_beside_the_planners(visit, solver):
 
 
 def test_a_build_is_shown_and_then_the_oracle_is_played(visit, services, script, tmp_path):
-    script.set(delay=1.5)
+    script.set(fault="hang")
     token = {"WILKINS_TOKEN": "sesame"}
     pools = write_pools(tmp_path / "pools", 30, 100)
     oracle = services.oracle("--pools", pools, "--stub-script", script.path, env=token)
