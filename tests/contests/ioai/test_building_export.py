@@ -1,6 +1,7 @@
 import ast
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from wilkins_solver.planning.policy import Policy
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TRUTH = random_table(200, 100, yes=0.4)
 SMALL = random_table(10, 12)
+TIME_LIMIT = 600
 
 
 class SlowModel:
@@ -60,29 +62,32 @@ def test_with_time_to_spare_the_table_is_whole_and_the_rest_is_not_waited_out():
 
 @pytest.fixture
 def construct(monkeypatch):
-    """The constructor, with a table for a model and a planner that waits to be let go."""
+    """The constructor, with a table for a model and a planner that overruns and waits to be let go."""
     from wilkins.contests.ioai.building import BuildingSolution
 
     def slow_plan(problem):
+        skipped.append(TIME_LIMIT)
         let_go.wait(60)
         return Policy(np.array([True]), np.array([3]), np.array([[-1, -1]]))
 
-    def build(time_limit, loading=0):
+    def build(loading=0):
         def load(options):
-            time.sleep(loading)
+            skipped.append(loading)
             return RecordedEngine(SMALL)
 
         monkeypatch.setattr("wilkins.contests.ioai.building.TransformersEngine", load)
-        return BuildingSolution("model", set(SMALL.items), SMALL.questions, time_limit), let_go
+        return BuildingSolution("model", set(SMALL.items), SMALL.questions, TIME_LIMIT), let_go
 
-    let_go = threading.Event()
+    let_go, skipped = threading.Event(), []
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(skipped))
+    monkeypatch.setattr("wilkins.contests.ioai.building.time", clock)
     monkeypatch.setattr("wilkins_solver.planning.tree.compiler.compile_policy", slow_plan)
     yield build
     let_go.set()
 
 
 def test_a_late_plan_does_not_hold_up_the_constructor_and_is_used_once_ready(construct, capsys):
-    solution, let_go = construct(time_limit=2)
+    solution, let_go = construct()
     assert "greedy until the plan is ready" in capsys.readouterr().err
     assert evaluate(solution, SMALL).solved_rate == 1
     let_go.set()
@@ -91,9 +96,9 @@ def test_a_late_plan_does_not_hold_up_the_constructor_and_is_used_once_ready(con
 
 
 def test_a_slow_download_is_reported_and_still_leaves_a_table(construct):
-    with pytest.warns(UserWarning, match="used up the time limit"):
-        solution, _ = construct(time_limit=0.5, loading=0.6)
-    assert solution.table.known_cells > 0
+    with pytest.warns(UserWarning, match="used up the time limit, so it is asked for 120 s more"):
+        solution, _ = construct(loading=TIME_LIMIT)
+    assert np.array_equal(solution.table.answers, SMALL.answers)
 
 
 def test_the_models_name_stays_text():

@@ -24,9 +24,12 @@ def test_questions_that_single_out_one_item_lose_it_to_uneven_splits():
 
 
 def test_flipped_cells_lower_the_ceiling_and_are_named_as_the_cause():
-    result = solved(random_table(200, 60), noise=0.1)
+    table = random_table(200, 60)
+    result, without_flips = solved(table, noise=0.1), solved(table).mean_score
     gap = result.gap
-    assert gap.ideal - gap.identical_rows - gap.uneven_splits - gap.rest == pytest.approx(result.mean_score)
+    assert gap.identical_rows == pytest.approx(0, abs=1e-6)
+    assert gap.uneven_splits == pytest.approx(gap.ideal - without_flips, abs=1e-6)
+    assert gap.rest == pytest.approx(without_flips - result.mean_score, abs=1e-6)
     assert result.mean_score < gap.ceiling < gap.ideal - 0.05
     assert f"{gap.rest:.4f}  wrong answers\n" in f"{result}\n"
 

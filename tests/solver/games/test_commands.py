@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -54,9 +55,12 @@ def test_a_game_in_the_terminal(table, table_file, monkeypatch):
     assert "Found it: Item 11" in shown
 
 
-@pytest.mark.parametrize("typed", ["", "y\nquit\n"])
-def test_a_player_may_leave(table_file, typed):
-    assert "Found" not in run(people.play, "--table", table_file, typed=typed)
+@pytest.mark.parametrize(
+    ("typed", "asked"), [("", ["1"]), ("y\nquit\ny\n", ["1", "2"]), ("n\nn\nQ\nn\n", ["1", "2", "3"])]
+)
+def test_a_player_may_leave(table_file, typed, asked):
+    shown = run(people.play, "--table", table_file, typed=typed)
+    assert re.findall(r"(\d+)\. Is it question", shown) == asked
 
 
 def test_a_lost_game_in_the_terminal_can_be_learned_from(table_file, tmp_path):
