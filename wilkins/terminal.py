@@ -103,7 +103,7 @@ class TerminalGame:
         return explain(self._sessions.referee.adviser, self._session, item).standing
 
     def _conclude(self, item: str) -> None:
-        if self._session.solved:
+        if self._session.referee.solved:
             _say(f"Found it: {item}, on move {self._session.state().queries_used}.")
         elif item in self._table.item_pool:
             _say(_verdict(self._standing(item)))

@@ -1,22 +1,28 @@
 """Drop-ins for the contest's Interactor: one in this process, one hosted by an oracle."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from wilkins_shared.cells import CellSource
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import GameOver, InvalidInput, NotInPool
-from wilkins_shared.game import Rules
+from wilkins_shared.game import Referee, Rules
 from wilkins_shared.tables.names import MAX_NAME_LENGTH, name_key
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.wire import MoveKind
+
+Prices = Callable[[str, str], float]  # of a move, from its kind and text
 
 
 class BaseInteractor(ABC):
     """A bad move raises `ValueError` and costs nothing. A move after the end raises `RuntimeError`."""
 
-    def __init__(self, rules: Rules, history: list[tuple[str, str, str]]) -> None:
+    def __init__(
+        self, rules: Rules, history: list[tuple[str, str, str]], prices: Prices | None = None
+    ) -> None:
         self.rules = rules
         self.history = history  # kind, text, reply
+        self._prices = prices
 
     def ask(self, question: str) -> str:
         return self._move("ask", question)
@@ -25,13 +31,13 @@ class BaseInteractor(ABC):
         return self._move("guess", animal)
 
     def is_done(self) -> bool:
-        return self.solved or self.remaining_budget() == 0
+        return self._referee().done
 
-    def remaining_budget(self) -> int:
-        return self.budget - self.queries_used
+    def remaining_budget(self) -> float:
+        return self._referee().remaining
 
     def score(self) -> float:
-        return self.rules.score(self.solved, self.queries_used)
+        return self._referee().score
 
     @property
     def budget(self) -> int:
@@ -47,7 +53,11 @@ class BaseInteractor(ABC):
 
     @property
     def solved(self) -> bool:
-        return bool(self.history) and self.history[-1][2] == "correct"
+        return self._referee().solved
+
+    def _referee(self) -> Referee:
+        costs = [self._prices(kind, text) for kind, text, _ in self.history] if self._prices else None
+        return Referee(self.rules).after((reply for _, _, reply in self.history), costs)
 
     def _move(self, kind: MoveKind, text: str) -> str:
         if not isinstance(text, str):
@@ -65,8 +75,16 @@ class BaseInteractor(ABC):
 class LocalInteractor(BaseInteractor):
     """Hides `item`, and answers for it from `source`."""
 
-    def __init__(self, item: str, pools: Pools, source: CellSource, rules: Rules | None = None) -> None:
-        super().__init__(rules or Rules(), [])
+    def __init__(
+        self,
+        item: str,
+        pools: Pools,
+        source: CellSource,
+        rules: Rules | None = None,
+        *,
+        prices: Prices | None = None,
+    ) -> None:
+        super().__init__(rules or Rules(), [], prices)
         self._item = pools.items.spelling(item)
         self._pools = pools
         self._source = source

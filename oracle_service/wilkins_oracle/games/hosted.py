@@ -7,7 +7,7 @@ from wilkins_oracle.batcher import Priority
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.oracle import Oracle
 from wilkins_shared.errors import Conflict, EngineFailure, GameOver, InvalidInput, TurnConflict, UnknownCell
-from wilkins_shared.game import Rules
+from wilkins_shared.game import Referee, Rules
 from wilkins_shared.logs import log_event
 from wilkins_shared.storage.ledger import Ledger
 from wilkins_shared.tables.names import name_key
@@ -30,32 +30,20 @@ class Game:
     turns: list[Turn]
 
     @property
-    def solved(self) -> bool:
-        return bool(self.turns) and self.turns[-1].reply == "correct"
-
-    @property
-    def remaining_budget(self) -> int:
-        return self.header.budget - len(self.turns)
-
-    @property
-    def done(self) -> bool:
-        return self.solved or self.remaining_budget == 0
-
-    @property
-    def score(self) -> float:
-        return Rules(self.header.budget, self.header.move_cost).score(self.solved, len(self.turns))
+    def referee(self) -> Referee:
+        return Referee(Rules(self.header.budget, self.header.move_cost)).after(t.reply for t in self.turns)
 
     def state(self) -> GameState:
         shown = asdict(self.header)
-        if not self.done:
+        if not self.referee.done:
             del shown["item"]
         return GameState(
             id=self.id,
             queries_used=len(self.turns),
-            remaining_budget=self.remaining_budget,
-            solved=self.solved,
-            done=self.done,
-            score=self.score,
+            remaining_budget=int(self.referee.remaining),
+            solved=self.referee.solved,
+            done=self.referee.done,
+            score=self.referee.score,
             history=self.turns,
             **shown,
         )
@@ -66,8 +54,8 @@ class Game:
         return MoveReply(
             answer=then.turns[-1].reply,
             queries_used=turn,
-            remaining_budget=then.remaining_budget,
-            done=then.done,
+            remaining_budget=int(then.referee.remaining),
+            done=then.referee.done,
         )
 
 
@@ -98,10 +86,15 @@ class Games:
             _check_turn(game, turn)
             played = Turn(kind=kind, text=name, reply=self._reply(game.header, kind, name))
             game = replace(game, turns=[*game.turns, played])
-            if self._ledger.append(game_id, len(game.turns), played.model_dump(), closes=game.done):
-                if game.done:
-                    self._metrics.scores.observe(game.score)
-                    log_event("game_over", game_id=game_id, moves=len(game.turns), score=round(game.score, 4))
+            if self._ledger.append(game_id, len(game.turns), played.model_dump(), closes=game.referee.done):
+                if game.referee.done:
+                    self._metrics.scores.observe(game.referee.score)
+                    log_event(
+                        "game_over",
+                        game_id=game_id,
+                        moves=len(game.turns),
+                        score=round(game.referee.score, 4),
+                    )
                 return game.reply_to(len(game.turns))
 
     def _read(self, game_id: str) -> Game:
@@ -138,7 +131,7 @@ def _check_turn(game: Game, turn: int | None) -> None:
     due = len(game.turns) + 1
     if turn is not None and turn < due:
         raise TurnConflict(f"Turn {turn} was played with another move.", next_turn=due)
-    if game.done:
+    if game.referee.done:
         raise GameOver("The game is over.")
     if turn is not None and turn > due:
         raise TurnConflict(f"Turn {turn} skips ahead: the next is {due}.", next_turn=due)

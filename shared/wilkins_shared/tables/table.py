@@ -117,6 +117,12 @@ class Table:
             content.update(np.ascontiguousarray(values).data)
         return content.hexdigest()[:16]
 
+    def cost_of(self, kind: str, text: str) -> float:
+        """What an "ask" or a "guess" takes from the budget."""
+        return (
+            1 if kind == "guess" or self.costs is None else float(self.costs[self.question_pool.index(text)])
+        )
+
     def select(self, items: Sequence[str] | None = None, questions: Sequence[str] | None = None) -> "Table":
         """The named rows and columns, in the order given."""
         rows = [self.item_pool.index(name) for name in (self.items if items is None else items)]

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wilkins_shared.game import COST_TOLERANCE
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.closing import closing_question
 from wilkins_solver.answerers.person import STYLES, answer_chances, cell_levels
 from wilkins_solver.planning.greedy import information
-from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step, is_solved
+from wilkins_solver.planning.problem import Move, Problem, Step, is_solved
 
 STRANGER_PRIOR = 0.05  # that the player's item is not in the table
 STRANGER_DRIFT = 0.3  # a stranger resembles some item, but this share of its cells could be any item's

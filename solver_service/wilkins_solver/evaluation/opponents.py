@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
-from typing import Any
+from numbers import Integral
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import Origin
 from wilkins_solver.answerers.yes_no import yes_no_problem
-from wilkins_solver.planning.problem import COST_TOLERANCE
+from wilkins_solver.solver import check_noise
 
 Against = Table | str | OracleLike
 
@@ -51,9 +50,7 @@ def table_opponent(
     pools, answers = Pools.from_table(table), _TableAnswers(mismatched(table, noise, margin_noise, seed))
 
     def new_game(item: str) -> BaseInteractor:
-        if table.costs is None:
-            return LocalInteractor(item, pools, answers, rules)
-        return _PricedInteractor(item, table, answers, rules)
+        return LocalInteractor(item, pools, answers, rules, prices=table.cost_of)
 
     changes = [
         *([f"{100 * noise:g}% of its cells flipped"] if noise else []),
@@ -86,21 +83,14 @@ def oracle_opponent(oracle: OracleLike, rules: Rules | None) -> Opponent:
 
 def mismatched(table: Table, noise: float, margin_noise: float = 0.0, seed: int = 0) -> Table:
     """The answers of an oracle that differs from `table` as a Solver with these settings expects it to."""
-    _check_mismatch(noise, margin_noise, seed)
+    check_noise(noise, margin_noise)
+    if not (isinstance(seed, Integral) and int(seed) >= 0):
+        raise InvalidInput(f"The seed must be a whole number of at least 0, not {seed!r}.")
     yes = yes_no_problem(table.answers, table.margins, noise=noise, margin_noise=margin_noise).likelihood[
         ..., 1
     ]
     draws = np.random.default_rng(seed).random(table.shape, np.float32)
     return replace(table, answers=(draws < yes).astype(np.int8), margins=None, probabilities=None)
-
-
-def _check_mismatch(noise: Any, margin_noise: Any, seed: Any) -> None:
-    if not (isinstance(noise, Real) and 0 <= float(noise) < 0.5):
-        raise InvalidInput(f"The noise must be at least 0 and under 0.5, not {noise!r}.")
-    if not (isinstance(margin_noise, Real) and 0 <= float(margin_noise) < np.inf):
-        raise InvalidInput(f"The margin noise must be a number of at least 0, not {margin_noise!r}.")
-    if not (isinstance(seed, Integral) and int(seed) >= 0):
-        raise InvalidInput(f"The seed must be a whole number of at least 0, not {seed!r}.")
 
 
 class _TableAnswers:
@@ -110,24 +100,3 @@ class _TableAnswers:
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         row, column = self._table.item_pool.index, self._table.question_pool.index
         return [Verdict(bool(self._table.answers[row(item), column(question)])) for item, question in cells]
-
-
-class _PricedInteractor(LocalInteractor):
-    """Charges each question what the table says it costs. The game ends once a guess is out of reach."""
-
-    def __init__(self, item: str, table: Table, answers: _TableAnswers, rules: Rules) -> None:
-        super().__init__(item, Pools.from_table(table), answers, rules)
-        self._costs = np.asarray(table.costs)
-
-    def _spent(self) -> float:
-        column = self._pools.questions.index
-        return sum(float(self._costs[column(text)]) if kind == "ask" else 1 for kind, text, _ in self.history)
-
-    def remaining_budget(self) -> Any:  # a float, where costs are fractions
-        return max(0.0, self.budget - self._spent())
-
-    def is_done(self) -> bool:
-        return self.solved or self.remaining_budget() + COST_TOLERANCE < 1
-
-    def score(self) -> float:
-        return max(0.0, self.solved - self.rules.move_cost * self._spent())

@@ -36,7 +36,8 @@ class Referee:
     def begin(self, request: NewSession) -> Header:
         if request.hidden and (request.person or request.oracle_id or request.store_id):
             raise InvalidInput("Wilkins gives the answers in a hidden game, so it takes only a budget.")
-        game = self._oracle.hide(request.budget) if request.hidden and self._oracle else None
+        oracle = self._oracle if self._playbooks.table.costs is None else None  # it charges every move alike
+        game = oracle.hide(request.budget) if request.hidden and oracle else None
         usual = PERSON_BUDGET if request.person and self._budget == Rules().budget else self._budget
         budget = game.budget if game else request.budget or usual
         setup = Setup(
@@ -60,11 +61,13 @@ class Referee:
         if action.name == "move":
             return self._hidden_move(session, action, table, move)
         said = (move.kind, move.text, _reply_to(move, action.answer))
-        return self._entry(session, action, said, _cost(table, move) if move == proposed else 0.0)
+        return self._entry(
+            session, action, said, table.cost_of(move.kind, move.text) if move == proposed else 0.0
+        )
 
     def _entry(self, session: Session, action: Action, said: Said, cost: float) -> Entry:
         setup = session.header.setup
-        advice = self.adviser.advise(setup, (*session.said, said), setup.budget - session.spent - cost)
+        advice = self.adviser.advise(setup, (*session.said, said), session.referee.remaining - cost)
         return Entry(action, advice, said, cost, said[1] if said[2] == "correct" else None)
 
     def _hidden_move(self, session: Session, action: Action, table: Table, move: Proposal) -> Entry:
@@ -77,7 +80,7 @@ class Referee:
             said = self._oracle.play(game_id, session.turn, move)
             if said[:2] != (move.kind, move.text):
                 action = Action("move", said[0], said[1])
-        entry = self._entry(session, action, said, 1.0)
+        entry = self._entry(session, action, said, table.cost_of(*said[:2]))
         if entry.advice.move is None and entry.item is None:
             item = self._oracle.reveal(game_id) if self._oracle and secret is None else secret
             return Entry(action, entry.advice, said, entry.cost, item)
@@ -130,9 +133,3 @@ def _reply_to(move: Proposal, answer: AnyReply | None) -> AnyReply:
     if answer is None or answer in ("correct", "wrong"):
         raise InvalidInput(f"This move is a question, and {answer!r} answers a guess.")
     return answer
-
-
-def _cost(table: Table, move: Proposal) -> float:
-    if move.kind == "guess" or table.costs is None:
-        return 1.0
-    return float(table.costs[table.question_pool.index(move.text)])

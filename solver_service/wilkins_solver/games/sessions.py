@@ -70,8 +70,10 @@ class Sessions:
             return self.read(session.id)
         played = session.after(entry)
         if ends:
-            self._scores.observe(played.score)
-            log_event("session_over", id=played.id, moves=len(played.history), score=round(played.score, 4))
+            self._scores.observe(played.referee.score)
+            log_event(
+                "session_over", id=played.id, moves=len(played.history), score=round(played.referee.score, 4)
+            )
         return played
 
     def _keep_if_confirmed(self, session: Session) -> None:

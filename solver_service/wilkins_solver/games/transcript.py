@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from wilkins_shared.game import Referee, Rules
 from wilkins_shared.wire import MoveKind
 from wilkins_solver.games.wire import AnyReply, Candidate, Exchange, Outcome, Proposal, SessionState
 from wilkins_solver.plans.strategy import Strategy
@@ -95,36 +96,31 @@ class Session:
         return tuple(entry.said for entry in self.standing if entry.said)
 
     @property
-    def spent(self) -> float:
-        return sum(entry.cost for entry in self.standing)
+    def referee(self) -> Referee:
+        rules = Rules(self.header.setup.budget, self.header.setup.strategy.move_cost)
+        return Referee(rules).after(
+            (each.reply for each in self.history), (each.cost for each in self.standing)
+        )
 
     @property
     def done(self) -> bool:
         return self.advice.move is None
 
     @property
-    def solved(self) -> bool:
-        return bool(self.history) and self.history[-1].reply == "correct"
-
-    @property
     def item(self) -> str | None:
         return self.entries[-1].item if self.entries else None
-
-    @property
-    def score(self) -> float:
-        return max(0.0, self.solved - self.header.setup.strategy.move_cost * self.spent)
 
     @property
     def outcome(self) -> Outcome | None:
         if not self.done:
             return None
-        if self.solved:
+        if self.referee.solved:
             return "solved"
         nothing_fits = not self.advice.candidates or (self.advice.none_of_these or 0) > 0.5
         return "none_of_these" if nothing_fits else "out_of_moves"
 
     def state(self) -> SessionState:
-        setup, advice, left = self.header.setup, self.advice, round(self.header.setup.budget - self.spent, 6)
+        setup, advice, referee = self.header.setup, self.advice, self.referee
         return SessionState(
             id=self.id,
             turn=self.turn,
@@ -135,10 +131,10 @@ class Session:
             in_play=advice.in_play,
             budget=setup.budget,
             queries_used=sum(not exchange.volunteered for exchange in self.history),
-            remaining_budget=left,
-            solved=self.solved,
+            remaining_budget=round(referee.remaining, 6),
+            solved=referee.solved,
             outcome=self.outcome,
-            score=self.score,
+            score=referee.score,
             item=self.item,
             history=self.history,
             table=setup.strategy.table,

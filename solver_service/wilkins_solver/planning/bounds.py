@@ -12,7 +12,8 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from wilkins_solver.planning.problem import COST_TOLERANCE, Problem
+from wilkins_shared.game import COST_TOLERANCE
+from wilkins_solver.planning.problem import Problem
 
 # Items with identical rows, as their priors in falling order, and how many such groups there are.
 Groups = dict[tuple[float, ...], float]

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from wilkins_shared.game import COST_TOLERANCE
 from wilkins_solver.planning.belief import belief_after
-from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step, entropy_bits, is_solved
+from wilkins_solver.planning.problem import Move, Problem, Step, entropy_bits, is_solved
 
 NEGLIGIBLE_SHARE = 1e-7  # of the leading hypothesis's probability
 USEFUL_BITS = 1e-4

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wilkins_shared.game import COST_TOLERANCE
 from wilkins_solver.planning.greedy import greedy_move
-from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step, is_solved
+from wilkins_solver.planning.problem import Move, Problem, Step, is_solved
 
 OFF_PLAN = -1
 

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCK_CELLS = 1_000_000  # large arrays are worked through in blocks, to keep temporaries small
-COST_TOLERANCE = 1e-9  # fractional costs do not add up exactly
 
 
 class Move(NamedTuple):

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -75,3 +76,17 @@ def test_a_move_that_only_the_oracle_stored_is_caught_up(hosted, oracle, table):
     assert (
         send(hosted, state, "moves")["queries_used"] == oracle.call(f"/games/{game_id}")["queries_used"] == 2
     )
+
+
+@pytest.mark.parametrize("has_oracle", [False, True])
+def test_a_question_costs_the_same_hidden_or_relayed(services, oracle, table, tmp_path, has_oracle):
+    replace(table, costs=[3] * len(table.questions)).save(tmp_path / "priced.npz")
+    solver = services.solver("--table", tmp_path / "priced.npz", *["--oracle", oracle.url] * has_oracle)
+    relayed = send(solver, solver.call("/solve/sessions", {}), "answers", answer="yes")
+    hidden = solver.call("/solve/sessions", {"hidden": True})
+    move, left = {"kind": "ask", "text": table.questions[0]}, []
+    while not hidden["done"]:
+        hidden = send(solver, hidden, "moves", move=move)
+        left.append(hidden["remaining_budget"])
+    assert (relayed["remaining_budget"], left) == (12, [12, 9, 6, 3, 0])
+    assert hidden["item"] in table.items

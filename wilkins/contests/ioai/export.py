@@ -97,7 +97,7 @@ def _pack(solver: Solver, precision: type) -> bytes:
     table, plan = solver.table, solver.policy
     if plan is None:
         raise InvalidInput("A hand-in needs a Solver with a plan: leave lookahead on.")
-    settings = {"noise": [solver.noise, solver.margin_noise], "rules": astuple(solver.rules)}
+    settings = {"noise": solver.noise, "margin_noise": solver.margin_noise, "rules": astuple(solver.rules)}
     header = json.dumps({"items": table.items, "questions": table.questions, **settings})
     arrays: dict[str, Any] = {name: values for name, values in table.arrays.items() if name != "margins"}
     if table.margins is not None and solver.margin_noise:

@@ -28,7 +28,7 @@ class PlannedSolution:
         stored = Table(header["items"], header["questions"], **arrays)
         self.table = table = fit_table(stored, animals_pool, questions_pool)
         self.policy = fit_plan(plan, stored, table)
-        self.problem = table_problem(table, *header["noise"], Rules(*header["rules"]))
+        self.problem = table_problem(table, header["noise"], header["margin_noise"], Rules(*header["rules"]))
 
     def solve(self, interactor: Interactor) -> None:
         play_game(self.table, self.problem, self.policy, interactor)

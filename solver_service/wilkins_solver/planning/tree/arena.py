@@ -10,7 +10,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wilkins_solver.planning.problem import COST_TOLERANCE, Problem
+from wilkins_shared.game import COST_TOLERANCE
+from wilkins_solver.planning.problem import Problem
 
 # Nothing allocates, so reference counting is off: on these tuples of arrays it would double the time.
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)

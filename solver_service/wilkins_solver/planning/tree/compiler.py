@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from wilkins_shared.game import COST_TOLERANCE
 from wilkins_solver.planning.policy import OFF_PLAN, Policy
-from wilkins_solver.planning.problem import COST_TOLERANCE, Move, Problem, Step
+from wilkins_solver.planning.problem import Move, Problem, Step
 from wilkins_solver.planning.tree.lookahead import Lookahead
 
 MAX_NODES = 40_000
