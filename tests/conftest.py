@@ -5,7 +5,7 @@ import secrets
 import pytest
 
 from tests.support.postgres import postgres_server
-from tests.support.services import Script, Services
+from wilkins.testing import Script, Services
 
 
 @pytest.fixture
