@@ -13,6 +13,7 @@ from wilkins_shared.startup import Startup
 from wilkins_shared.tokens import clean_token
 from wilkins_shared.web.errors import ERROR_RESPONSES, handle_errors
 from wilkins_shared.web.guards import Guards
+from wilkins_shared.web.readiness import Readiness
 
 # More than the oracle's queue holds, so that bulk callers who wait never keep a game turn from a thread.
 THREADS = 256
@@ -45,6 +46,7 @@ def service_app(title: str, token: str | None, max_body: int) -> FastAPI:
 
 def health_routes(startup: Startup[Any], registry: CollectorRegistry) -> APIRouter:
     router = APIRouter(tags=["health"])
+    readiness = Readiness(startup.checks)
     ProcessCollector(registry=registry)
 
     @router.get("/healthz")
@@ -54,8 +56,9 @@ def health_routes(startup: Startup[Any], registry: CollectorRegistry) -> APIRout
 
     @router.get("/readyz")
     async def readyz() -> dict[str, str]:
-        """503, with progress, until the model or the table is ready."""
+        """503 until the model or the table is ready, with progress, and while a part has failed."""
         _ = startup.core
+        await readiness.check()
         return {"status": "ready"}
 
     @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
