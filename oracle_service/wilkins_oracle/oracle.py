@@ -10,8 +10,9 @@ from wilkins_oracle.batcher import Batcher, Priority
 from wilkins_oracle.engines.base import Engine
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.settings import OracleSettings
+from wilkins_oracle.watchdog import Watchdog
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import EngineFailure, InvalidInput
+from wilkins_shared.errors import EngineFailure
 from wilkins_shared.logs import log_event
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.names import name_key
@@ -27,7 +28,7 @@ class Oracle:
         self, engine: Engine, database: Database, settings: OracleSettings, metrics: OracleMetrics
     ) -> None:
         oracle_id = engine.identity.oracle_id
-        self._engine = engine
+        self.watchdog = Watchdog(engine, settings.engine_timeout)
         self._settings = settings
         self._metrics = metrics
         self._store = AnswerStore(database, oracle_id, settings.pools, settings.cache_cells)
@@ -76,7 +77,7 @@ class Oracle:
 
     def close(self) -> None:
         self._batcher.close()
-        self._engine.close()
+        self.watchdog.close()
 
     def _look_up(self, cells: list[Cell]) -> dict[Cell, Verdict]:
         stored = self._store.look_up(cells)
@@ -86,27 +87,11 @@ class Oracle:
     def _compute(self, cells: list[Cell]) -> dict[Cell, Verdict]:
         verdicts = self._look_up(cells)  # an earlier request in the queue may have asked the same
         if missing := [cell for cell in dict.fromkeys(cells) if cell not in verdicts]:
-            try:
-                verdicts |= self._store.settle(self._run_engine(missing))
-            except EngineFailure:
-                self._metrics.failures.inc()
-                raise
-        return verdicts
-
-    def _run_engine(self, cells: list[Cell]) -> dict[Cell, Verdict]:
-        started = time.perf_counter()
-        try:
-            verdicts = dict(zip(cells, self._engine.answer(cells), strict=True))
-        except (EngineFailure, InvalidInput):
-            raise
-        except Exception as error:
-            raise EngineFailure(f"The engine failed with {type(error).__name__}: {error}") from error
-        seconds = time.perf_counter() - started
-        if seconds > self._settings.engine_timeout:
-            raise EngineFailure(f"The engine took over the limit of {self._settings.engine_timeout:g} s.")
-        if any(v.margin is not None and not math.isfinite(v.margin) for v in verdicts.values()):
-            raise EngineFailure("The engine gave a margin that is NaN or infinite.")
-        self._record(list(verdicts.values()), seconds)
+            started = time.perf_counter()
+            with self._metrics.failures.count_exceptions(EngineFailure):
+                computed = self.watchdog.answer(missing)
+            self._record(list(computed.values()), time.perf_counter() - started)
+            verdicts |= self._store.settle(computed)
         return verdicts
 
     def _record(self, verdicts: list[Verdict], seconds: float) -> None:

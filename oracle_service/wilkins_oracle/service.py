@@ -16,6 +16,7 @@ from wilkins_shared.storage.ledger import Ledger
 class OracleService:
     oracle: Oracle
     games: Games
+    database: Database
 
 
 def open_oracle(settings: OracleSettings, metrics: OracleMetrics, resources: ExitStack) -> OracleService:
@@ -25,4 +26,4 @@ def open_oracle(settings: OracleSettings, metrics: OracleMetrics, resources: Exi
     )
     ledger = Ledger(database, "game", settings.retention)  # a bad database shows before a slow model load
     oracle = resources.enter_context(closing(Oracle(open_engine(settings), database, settings, metrics)))
-    return OracleService(oracle, Games(oracle, ledger, metrics))
+    return OracleService(oracle, Games(oracle, ledger, metrics), database)

@@ -25,3 +25,4 @@ class OracleSettings:
     cache_cells: int = 100_000  # answers kept for text outside the pools
     queue_cells: int = 200_000
     engine_timeout: float = 120.0  # seconds for one batch
+    engine_patience: float = 30.0  # seconds for which the engine may be down or hung before the service stops

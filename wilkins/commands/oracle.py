@@ -61,6 +61,9 @@ def serve_oracle(
     cache_cells: Annotated[int, Option(min=1, help="Answers kept for text outside the pools.")] = 100_000,
     queue_cells: Annotated[int, Option(min=10_000, help="The most cells that may wait.")] = 200_000,
     engine_timeout: Annotated[float, Option(min=0.01, help="Seconds allowed for one batch.")] = 120,
+    engine_patience: Annotated[
+        float, Option(min=1, help="Seconds for which the engine may be down or hung before the oracle exits.")
+    ] = 30,
     stub_seed: Annotated[int, Option(help="Varies the stub's answers.")] = 0,
     stub_script: Annotated[Path | None, Option(help="A JSON file of faults for the stub.")] = None,
 ) -> None:
@@ -90,5 +93,6 @@ def serve_oracle(
         cache_cells=cache_cells,
         queue_cells=queue_cells,
         engine_timeout=engine_timeout,
+        engine_patience=engine_patience,
     )
     serve(*oracle_app(settings, token), host, port)

@@ -1,5 +1,8 @@
 """The oracle's app factory."""
 
+import math
+from functools import partial
+
 from fastapi import FastAPI
 
 from wilkins_oracle.api.answers import answer_routes
@@ -8,6 +11,7 @@ from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.service import OracleService, open_oracle
 from wilkins_oracle.settings import OracleSettings
 from wilkins_shared.startup import Startup
+from wilkins_shared.storage.health import check_database
 from wilkins_shared.web.app import health_routes, service_app
 
 MAX_BODY_BYTES = 8 * 2**20
@@ -20,7 +24,12 @@ def oracle_app(settings: OracleSettings, token: str | None) -> tuple[FastAPI, St
         startup.report(
             "loading", f"The {settings.engine} engine is loading. A first start may download weights."
         )
-        startup.publish(open_oracle(settings, metrics, startup.resources))
+        service = open_oracle(settings, metrics, startup.resources)
+        startup.checks += [partial(check_database, service.database), service.oracle.watchdog.check]
+        # Only a new process frees a hung thread and its GPU. But it would not bring a remote server back.
+        patience = math.inf if settings.engine == "remote" else settings.engine_patience
+        service.oracle.watchdog.watch(patience, startup.fail)
+        startup.publish(service)
 
     startup = Startup(load)
     app = service_app("Wilkins oracle", token, MAX_BODY_BYTES)

@@ -8,6 +8,7 @@ from typing import Protocol
 from wilkins_shared.cells import CellSource
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-3B-Instruct"
+PROBE_CELLS = (("lion", "is it a mammal?"), ("great white shark", "can it fly?"))
 
 
 @dataclass(frozen=True)

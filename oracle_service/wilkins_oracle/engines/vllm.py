@@ -92,7 +92,7 @@ class VllmEngine:
         threading.Thread(target=run, daemon=True).start()
         while not wait([outcome], timeout=0.5).done:
             if self._llm.llm_engine.engine_core.resources.engine_dead:
-                raise RuntimeError("its process has died. Restart the oracle.")
+                raise RuntimeError("its process has died.")
         return outcome.result()
 
     def _reply(self, output: Any) -> Reply:

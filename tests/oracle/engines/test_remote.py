@@ -12,6 +12,7 @@ from benchmarks.engine_models import write_gguf
 from benchmarks.engine_servers import llama_server
 from tests.oracle.engines.cells import CELLS, assert_agree
 from tests.oracle.engines.mock_server import MockServer
+from tests.support.services import wait_until
 from wilkins_oracle.engines import remote
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models import server as model_server
@@ -164,12 +165,18 @@ def test_settings_that_a_server_would_not_apply(server, altered):
         RemoteEngine(ModelOptions(model, url=server.url))
 
 
-def test_through_the_oracle_a_fault_is_503_and_stores_nothing(server, services, tiny, tiny_verdicts):
-    oracle = services.oracle("--model", tiny, "--remote-url", server.url, engine="remote")
+def test_through_the_oracle_a_fault_is_503_until_the_server_is_well(server, services, tiny, tiny_verdicts):
+    oracle = services.oracle(
+        "--model", tiny, "--remote-url", server.url, "--engine-patience", 1, engine="remote"
+    )
     at = next(at for at, verdict in enumerate(tiny_verdicts) if verdict.yes)
     cell = dict(zip(("item", "question"), CELLS[at], strict=True))
-    server.faults.append(all_scores(-9999.0))
+    server.faults.extend([all_scores(-9999.0)] * 1000)
     assert oracle.call("/ask", cell, status=503)["code"] == "engine_failure"
+    oracle.call("/readyz", status=503)
+    wait_until(lambda: len(server.faults) < 995)  # probes are a second apart, so its patience has run out
+    server.faults.clear()
+    wait_until(lambda: oracle.events("engine_recovered"))
     assert oracle.call("/ask", cell)["answer"] == "yes"
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from transformers import AutoTokenizer
 
-from wilkins_oracle.engines.base import Engine, Identity, ModelOptions
+from wilkins_oracle.engines.base import PROBE_CELLS, Engine, Identity, ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, parse_reply, user_message
 from wilkins_shared.cells import Cell, Verdict
@@ -17,7 +17,6 @@ from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
 
 MAX_CONTEXT_TOKENS = 1024  # prompt and reply together
 MESSAGE_MARK = "WILKINSMESSAGE"
-PROBE_CELLS = (("lion", "is it a mammal?"), ("great white shark", "can it fly?"))
 OVERFLOW_ADVICE = "It has probably overflowed: use the dtype bfloat16 or float32."
 
 
