@@ -1,50 +1,22 @@
-"""The `.npz` table format: NumPy arrays and one JSON header, with no pickles."""
+"""The `.npz` table format: the table's arrays, with its names and manifest in the header."""
 
-import json
-import zipfile
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
+from wilkins_shared.storage.archive import ArchiveFormat, Arrays, Header
+from wilkins_shared.tables.table import OPTIONAL_ARRAYS, Manifest, Table
 
-from wilkins_shared.errors import InvalidInput, TooLarge
-from wilkins_shared.storage.files import atomic_write
-from wilkins_shared.tables.table import MAX_CELLS, OPTIONAL_ARRAYS, Manifest, Table
-
-FORMAT_VERSION = 1
-MAX_UNPACKED_BYTES = 10 * MAX_CELLS
+TABLE_FORMAT = ArchiveFormat("table", version=1, arrays=("answers", *OPTIONAL_ARRAYS))
 
 
 def write_npz(table: Table, path: Path) -> None:
-    header = {
-        "format": FORMAT_VERSION,
-        "items": table.items,
-        "questions": table.questions,
-        "manifest": asdict(table.manifest),
-    }
-    arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8), **table.arrays}
-    with atomic_write(path) as file:
-        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+    header = {"items": table.items, "questions": table.questions, "manifest": asdict(table.manifest)}
+    TABLE_FORMAT.write(path, header, table.arrays)
 
 
 def read_npz(path: Path) -> Table:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise TooLarge(f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes.")
-        with np.load(path, allow_pickle=False) as arrays:
-            header = json.loads(arrays["header"].tobytes())
-            if header["format"] > FORMAT_VERSION:
-                raise InvalidInput(f"{path} has table format {header['format']}: it needs a newer Wilkins.")
-            optional = {name: arrays[name] for name in OPTIONAL_ARRAYS if name in arrays}
-            manifest = Manifest(**header["manifest"])
-            return Table(
-                header["items"], header["questions"], arrays["answers"], manifest=manifest, **optional
-            )
-    except InvalidInput:
-        raise
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, MemoryError) as error:
-        raise InvalidInput(f"{path} is cut short, damaged or not a Wilkins table ({error}).") from error
+    return TABLE_FORMAT.read(path, _table)
+
+
+def _table(header: Header, arrays: Arrays) -> Table:
+    return Table(header["items"], header["questions"], **arrays, manifest=Manifest(**header["manifest"]))

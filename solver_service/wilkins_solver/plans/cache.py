@@ -1,57 +1,18 @@
 """Plans on disk: the file format, and a cache that spares a restart the planning."""
 
-import io
-import json
 import logging
-import zipfile
-import zlib
+import os
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from wilkins_shared.errors import InvalidInput, StorageFailure
-from wilkins_shared.storage.files import atomic_write
+from wilkins_shared.storage.archive import ArchiveFormat, Arrays, Header
 from wilkins_solver.planning.policy import Policy
 from wilkins_solver.planning.problem import Problem
 
-PLAN_FORMAT = 1
-UNREADABLE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+PLAN_FORMAT = ArchiveFormat("plan", version=1, arrays=("guesses", "indices", "children"))
 
 log = logging.getLogger(__name__)
-
-
-def plan_to_bytes(policy: Policy, key: str) -> bytes:
-    """A `.npz` of the policy's arrays and a JSON header, with no pickles."""
-    header = np.frombuffer(json.dumps({"format": PLAN_FORMAT, "key": key}).encode(), np.uint8)
-    file = io.BytesIO()
-    np.savez_compressed(
-        file, header=header, guesses=policy.guesses, indices=policy.indices, children=policy.children
-    )
-    return file.getvalue()
-
-
-def plan_from_bytes(data: bytes, key: str) -> Policy:
-    try:
-        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            header = json.loads(arrays["header"].tobytes())
-            if header["format"] > PLAN_FORMAT:
-                raise InvalidInput(f"The plan has format {header['format']}: it needs a newer Wilkins.")
-            if header["key"] != key:
-                raise InvalidInput("The plan was made for another table, or with other settings.")
-            return Policy(arrays["guesses"], arrays["indices"], arrays["children"])
-    except InvalidInput:
-        raise
-    except UNREADABLE as error:
-        raise InvalidInput(f"The plan is cut short, damaged or not a Wilkins plan ({error}).") from error
 
 
 class PlanCache:
@@ -63,24 +24,24 @@ class PlanCache:
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.plan.npz"
 
-    def load(self, key: str) -> Policy | None:
-        """The stored plan, or None if it is missing or damaged."""
-        try:
-            return plan_from_bytes(self.path(key).read_bytes(), key)
-        except FileNotFoundError:
+    def load(self, key: str, problem: Problem | None = None) -> Policy | None:
+        """The stored plan, or None if it is missing or damaged, or does not fit `problem`."""
+        if not os.access(self.path(key), os.F_OK):  # Path.exists raises for a folder that is shut
             return None
-        except (InvalidInput, OSError) as error:
-            log.warning("Ignoring %s: %s", self.path(key), error)
+        try:
+            return PLAN_FORMAT.read(self.path(key), partial(_policy, key, problem))
+        except InvalidInput as error:
+            log.warning("Ignoring a stored plan. %s", error)
             return None
 
     def save(self, key: str, policy: Policy) -> None:
-        with atomic_write(self.path(key)) as file:
-            file.write(plan_to_bytes(policy, key))
+        arrays = {name: getattr(policy, name) for name in PLAN_FORMAT.arrays}
+        PLAN_FORMAT.write(self.path(key), {"key": key}, arrays)
 
     def compiled(self, key: str, problem: Problem) -> Policy:
         """The problem's plan, which is compiled and stored unless it is here already."""
-        policy = self.load(key)
-        if policy is None or not policy.fits(problem):
+        policy = self.load(key, problem)
+        if policy is None:
             from wilkins_solver.planning.tree.compiler import compile_policy
 
             policy = compile_policy(problem)
@@ -89,3 +50,12 @@ class PlanCache:
             except StorageFailure as error:
                 log.warning("The plan is not cached: %s", error)
         return policy
+
+
+def _policy(key: str, problem: Problem | None, header: Header, arrays: Arrays) -> Policy:
+    if header["key"] != key:
+        raise InvalidInput("It was made for another table, or with other settings.")
+    policy = Policy(**arrays)
+    if problem is not None and not policy.fits(problem):
+        raise InvalidInput("It has moves that its table lacks.")
+    return policy

@@ -1,12 +1,16 @@
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.solver.planning.problems import named_table, random_answers
+from tests.support.damage import as_released, damaged_copies
 from tests.support.paths import FIXTURES
-from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
+from wilkins_solver.planning.policy import Policy
 from wilkins_solver.planning.problem import Move, Step
-from wilkins_solver.plans.cache import PlanCache, plan_from_bytes, plan_to_bytes
+from wilkins_solver.plans.cache import PLAN_FORMAT, PlanCache
 from wilkins_solver.plans.strategy import Strategy
 from wilkins_solver.solver import Solver
 
@@ -49,23 +53,34 @@ def test_a_damaged_entry_is_compiled_again(tmp_path):
     cache = PlanCache(tmp_path)
     policy = cache.compiled(KEY, SOLVER.problem)
     whole = cache.path(KEY).read_bytes()
-    for damaged in (b"", b"not a plan", whole[:-30], plan_to_bytes(policy, "another key")):
+    cache.save("another key", policy)
+    for damaged in (b"", b"not a plan", whole[:-30], cache.path("another key").read_bytes()):
         cache.path(KEY).write_bytes(damaged)
         assert cache.load(KEY) is None
         assert contents(cache.compiled(KEY, SOLVER.problem)) == contents(cache.load(KEY)) == contents(policy)
 
 
-def test_no_changed_byte_gives_another_plan():
-    whole = FIXTURE.read_bytes()
-    original = contents(plan_from_bytes(whole, "fixture"))
-    for position in range(len(whole)):
-        damaged = bytearray(whole)
-        damaged[position] ^= 1 << position % 8
-        try:
-            policy = plan_from_bytes(bytes(damaged), "fixture")
-        except InvalidInput:
-            continue
-        assert contents(policy) == original
+def test_a_plan_that_does_not_fit_its_problem_is_compiled_again(tmp_path, caplog):
+    cache = PlanCache(tmp_path)
+    policy = cache.compiled(KEY, SOLVER.problem)
+    cache.save(KEY, replace(policy, indices=policy.indices + 8))
+    assert cache.load(KEY, SOLVER.problem) is None and str(cache.path(KEY)) in caplog.text
+    assert contents(cache.compiled(KEY, SOLVER.problem)) == contents(cache.load(KEY)) == contents(policy)
+
+
+@pytest.mark.parametrize("source", ["fixture", "large", "large, as released"])
+def test_no_damage_gives_another_plan(tmp_path, source):
+    cache = PlanCache(tmp_path)
+    path = shutil.copy(FIXTURE, cache.path("fixture"))
+    if source != "fixture":
+        moves = np.random.default_rng(0).integers(0, 3000, (3000, 3), np.int32)
+        cache.save("fixture", Policy(moves[:, 0] < 1000, moves[:, 0], moves[:, 1:]))
+    if source == "large, as released":
+        as_released(path)
+    original = contents(cache.load("fixture"))
+    for damage in damaged_copies(path):
+        policy = cache.load("fixture")
+        assert policy is None or contents(policy) == original, damage
 
 
 def test_a_cache_that_cannot_be_written_still_plans(tmp_path, caplog):
@@ -74,14 +89,16 @@ def test_a_cache_that_cannot_be_written_still_plans(tmp_path, caplog):
     assert "not cached" in caplog.text
 
 
-def test_format_1_stays_readable():
-    policy = plan_from_bytes(FIXTURE.read_bytes(), "fixture")
+def test_format_1_stays_readable(tmp_path):
+    cache = PlanCache(tmp_path)
+    shutil.copy(FIXTURE, cache.path("fixture"))
+    policy = cache.load("fixture")
     assert policy.lookup([]) == Move("ask", 4)
     assert policy.lookup([Step(Move("ask", 4), 1)]) == Move("guess", 2)
     assert policy.lookup([Step(Move("ask", 3), 1)]) is None
 
 
-def test_a_newer_format_asks_for_a_newer_wilkins(monkeypatch):
-    monkeypatch.setattr("wilkins_solver.plans.cache.PLAN_FORMAT", 0)
-    with pytest.raises(InvalidInput, match="newer Wilkins"):
-        plan_from_bytes(FIXTURE.read_bytes(), "fixture")
+def test_a_newer_format_asks_for_a_newer_wilkins(tmp_path, caplog):
+    cache = PlanCache(tmp_path)
+    replace(PLAN_FORMAT, version=99).write(cache.path(KEY), {"key": KEY}, {"new": np.ones(1)})
+    assert cache.load(KEY) is None and "plan format 99: it needs a newer Wilkins" in caplog.text
