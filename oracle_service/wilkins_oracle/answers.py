@@ -10,9 +10,10 @@ import sqlalchemy as sa
 
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.storage.database import Database
+from wilkins_shared.storage.migrations import Migration
 from wilkins_shared.tables.pools import Pools
 
-FORMAT_VERSION = 1
+MIGRATIONS: list[Migration] = []
 KEYS_PER_QUERY = 1000
 
 _schema = sa.MetaData()
@@ -35,7 +36,7 @@ class AnswerStore:
     """Keeps pool cells for good, and the newest `cache_cells` others. Cells are given as name keys."""
 
     def __init__(self, database: Database, oracle_id: str, pools: Pools, cache_cells: int) -> None:
-        database.create("answers", FORMAT_VERSION, _schema)
+        database.create("answers", _schema, MIGRATIONS)
         self.store_id = database.settle("store_id", secrets.token_hex(8))
         self._database = database
         self._oracle_id = oracle_id

@@ -118,7 +118,7 @@ def test_expiry_makes_room_and_leaves_no_entries(database):
 
 
 def test_a_newer_format_is_refused(database):
-    database.create("games", 99, sa.MetaData())
+    database.create("games", sa.MetaData(), migrations=[None] * 98)
     with pytest.raises(InvalidInput, match="format 99: it needs a newer Wilkins"):
         Ledger(database, "game", Retention())
 

@@ -10,9 +10,12 @@ import sqlalchemy as sa
 import stamina
 
 from wilkins_shared.errors import InvalidInput, StorageFailure, needs_extra
+from wilkins_shared.logs import log_event
+from wilkins_shared.storage.migrations import Migration, migrate
 
 _POOL = {"pool_size": 8, "max_overflow": 16}
 _SCHEMA_LOCK = 0x57494C4B  # any number that replicas agree on
+_MIGRATION_WAIT_SECONDS = 600
 
 _facts = sa.Table(
     "wilkins_facts",
@@ -53,17 +56,23 @@ class Database:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StorageFailure(f"The database failed: {cause}.") from None
 
-    def create(self, name: str, version: int, schema: sa.MetaData) -> None:
-        """Create the tables of the stored format `name`, or check that those there can be read."""
+    def create(self, name: str, schema: sa.MetaData, migrations: Sequence[Migration] = ()) -> None:
+        """Create the tables of the stored format `name`, or bring those there up to date.
+
+        A format's version is one more than its count of migrations, so it cannot rise without one. They run
+        in one transaction under a lock: a kill undoes them, and a second replica waits and finds them done.
+        """
+        fact, version = f"{name}_format", len(migrations) + 1
         with self.transaction() as connection:
-            if self._is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+            self._lock_schema(connection)
             _facts.create(connection, checkfirst=True)
-            stored = int(self._settle(connection, f"{name}_format", str(version)))
+            stored = int(self._settle(connection, fact, str(version)))
             if stored > version:
                 raise InvalidInput(f"{self.name} holds {name} in format {stored}: it needs a newer Wilkins.")
+            if stored < version:
+                log_event("migrating", format=name, stored=stored, version=version)
+                migrate(connection, migrations[stored - 1 :])
+                connection.execute(_facts.update().where(_facts.c.name == fact).values(value=str(version)))
             schema.create_all(connection)
 
     def settle(self, name: str, value: str) -> str:
@@ -81,6 +90,16 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _lock_schema(self, connection: sa.Connection) -> None:
+        if not self._is_sqlite:
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+            return
+        connection.detach()  # so that these settings never reach the pool
+        # SQLite alters a table by copying it and dropping the old one, which would cascade to its children.
+        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+        connection.exec_driver_sql(f"PRAGMA busy_timeout={_MIGRATION_WAIT_SECONDS * 1000}")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _settle(self, connection: sa.Connection, name: str, value: str) -> str:
         self.insert_absent(connection, _facts, [(name, value)])

@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +12,9 @@ import sqlalchemy as sa
 from wilkins_shared.errors import Conflict, NotFound, Overloaded
 from wilkins_shared.game import ID_PATTERN
 from wilkins_shared.storage.database import Database
+from wilkins_shared.storage.migrations import Migration
 
-FORMAT_VERSION = 1
+MIGRATIONS: list[Callable[[str], Migration]] = []  # each is given the kind, which names the tables
 SWEEP_SECONDS = 60.0
 
 Entry = dict[str, Any]
@@ -55,7 +57,7 @@ class Ledger:
         self._select_entries = (
             sa.select(entries.c.entry).where(entries.c.id == sa.bindparam("id")).order_by(entries.c.number)
         )
-        database.create(f"{kind}s", FORMAT_VERSION, schema)
+        database.create(f"{kind}s", schema, [for_kind(kind) for for_kind in MIGRATIONS])
 
     def start(self, id: str, header: Entry) -> None:
         self._take_room()

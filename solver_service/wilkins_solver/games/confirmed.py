@@ -7,9 +7,10 @@ import time
 import sqlalchemy as sa
 
 from wilkins_shared.storage.database import Database
+from wilkins_shared.storage.migrations import Migration
 from wilkins_solver.answerers.learning import ConfirmedGame
 
-FORMAT_VERSION = 1
+MIGRATIONS: list[Migration] = []
 MAX_KEPT = 200_000  # the oldest make room
 TRIM_EVERY = 1000
 
@@ -28,7 +29,7 @@ class ConfirmedGames:
             sa.Column("table_digest", sa.String, nullable=False),
             sa.Column("game", sa.Text, nullable=False),
         )
-        database.create("confirmed_games", FORMAT_VERSION, schema)
+        database.create("confirmed_games", schema, MIGRATIONS)
 
     def add(self, session_id: str, digest: str, game: ConfirmedGame) -> None:
         """Adding a session's game again changes nothing."""
