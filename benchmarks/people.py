@@ -14,9 +14,11 @@ import numpy as np
 
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.learning import ConfirmedGame, learn_from
-from wilkins_solver.answerers.people_planner import PeoplePlanner
-from wilkins_solver.answerers.person import ANSWERS, DEFAULT_SLIP, GRADES
-from wilkins_solver.planning.greedy import information
+from wilkins_solver.answerers.person import ANSWERS, DEFAULT_SLIP, GRADES, person_problem
+from wilkins_solver.games.advice import GIVE_UP_AT
+from wilkins_solver.planning.belief import belief_after
+from wilkins_solver.planning.greedy import greedy_move
+from wilkins_solver.planning.information import information
 from wilkins_solver.planning.problem import Move, Problem, Step
 
 BUDGET = 20
@@ -54,13 +56,12 @@ PLAYERS = (
 
 
 def wilkins(table: Table) -> Method:
-    planner = PeoplePlanner(table, table.manifest.noise or DEFAULT_SLIP)
+    problem = person_problem(table, table.manifest.noise or DEFAULT_SLIP)
+    return lambda steps: None if unlisted(problem, steps) >= GIVE_UP_AT else greedy_move(problem, steps)
 
-    def move(steps: list[Step]) -> Move | None:
-        opinion = planner.opinion(steps)
-        return None if opinion.is_hopeless else planner.next_move(steps, opinion, BUDGET - len(steps))
 
-    return move
+def unlisted(problem: Problem, steps: list[Step]) -> float:
+    return 1 - problem.by_item(belief_after(problem, steps)).sum()
 
 
 def greedy(cells: np.ndarray, weights: np.ndarray, outcomes: np.ndarray, guess_at: float) -> Method:
@@ -176,11 +177,11 @@ def measure_strangers(table: Table, ratings: np.ndarray, games: int, seed: int) 
     shuffled = np.random.default_rng(seed).permutation(len(ratings))
     absent, listed = np.split(shuffled, [len(shuffled) // 5])
     table = table.select([table.items[item] for item in listed])
-    method, planner = wilkins(table), PeoplePlanner(table, DEFAULT_SLIP)
+    method, problem = wilkins(table), person_problem(table, DEFAULT_SLIP)
     for name, items, rows in (("absent", absent, [-1] * games), ("listed", listed, range(games))):
         answers = draw_answers(ratings, WAVERING, items[:games], seed)
-        ends = [planner.opinion(play(method, *game)) for game in zip(rows, answers, strict=False)]
-        leads, stops = np.mean([(end.stranger > 0.5, end.is_hopeless) for end in ends], 0)
+        ends = [unlisted(problem, play(method, *game)) for game in zip(rows, answers, strict=False)]
+        leads, stops = np.mean([(end > 0.5, end >= GIVE_UP_AT) for end in ends], 0)
         print(f"{len(ends)} {name} items: 'none of these' leads in {leads:.1%}, and ends {stops:.1%}")
 
 

@@ -5,14 +5,15 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
+from operator import itemgetter
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Interactor, Rules
-from wilkins_shared.tables.table import Table
+from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_solver.answerers.yes_no import table_problem
 from wilkins_solver.games.loop import REPLY_WORDS, PlayedGame, move_named, play_game, step_from_reply
 from wilkins_solver.planning.belief import belief_after, leading_items
-from wilkins_solver.planning.explanation import answer_doubts, evidence_against, move_effect
+from wilkins_solver.planning.explanation import Reasons
 from wilkins_solver.planning.policy import Policy, choose_move
 from wilkins_solver.planning.problem import Move, Step
 
@@ -119,22 +120,21 @@ class Solver:
         if move is None:
             return None
         text = self.text(move)
-        chances, bits, (if_no, if_yes) = move_effect(self.problem, steps, move, _checked_limit(limit))
+        yes, bits, if_yes, if_no = self._reasons(steps).effect(move, _checked_limit(limit))
         planned = self.policy is not None and self.policy.lookup(steps) == move
-        return MoveReason(move.kind, text, chances[1], bits, planned, self._named(if_yes), self._named(if_no))
+        return MoveReason(move.kind, text, yes, bits, planned, self._named(if_yes), self._named(if_no))
 
     def why_not(self, steps: Sequence[Step], item: str) -> ItemStanding:
         """Where `item` stands after `steps`, and the replies that count against it."""
-        steps, index = self._checked(steps), self.table.item_pool.index(item)
-        belief = belief_after(self.problem, steps)
-        rank = 1 + int((belief > belief[index] * (1 + 1e-9)).sum())
-        against = self._weighed(steps, evidence_against(self.problem, steps, index))
-        return ItemStanding(self.table.items[index], float(belief[index]), rank, against)
+        reasons, index = self._reasons(steps), self.table.item_pool.index(item)
+        against = sorted(((each.position, each.chance) for each in reasons.against(index)), key=itemgetter(1))
+        name, chance = self.table.items[index], float(reasons.chances[index])
+        return ItemStanding(name, chance, reasons.rank(index), self._weighed(reasons.steps, against))
 
     def doubtful_answers(self, steps: Sequence[Step], above: float = 0.25) -> list[WeighedTurn]:
         """The answers that look wrong, each with the chance that it differs from the hidden item's row."""
-        steps = self._checked(steps)
-        return self._weighed(steps, [each for each in answer_doubts(self.problem, steps) if each[1] > above])
+        reasons = self._reasons(steps)
+        return self._weighed(reasons.steps, sorted(reasons.doubts(above), key=itemgetter(1), reverse=True))
 
     def text(self, move: Move) -> str:
         """The question or the item, as the table spells it."""
@@ -151,6 +151,9 @@ class Solver:
         if policy is not None and not (isinstance(policy, Policy) and policy.fits(self.problem)):
             raise InvalidInput("The policy was not compiled for this table.")
         return policy
+
+    def _reasons(self, steps: Sequence[Step]) -> Reasons:
+        return Reasons(self.problem, self._checked(steps), self.table.answers == UNKNOWN)
 
     def _named(self, leaders: list[tuple[int, float]]) -> list[tuple[str, float]]:
         return [(self.table.items[item], chance) for item, chance in leaders]

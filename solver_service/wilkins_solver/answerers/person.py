@@ -1,4 +1,4 @@
-"""The five answers, and how likely each is for a cell of the table. People differ, so there are styles."""
+"""The answerer who is a person: five answers, several styles of giving them, and perhaps an unlisted item."""
 
 from math import erfc, sqrt
 from typing import Literal, NamedTuple, get_args
@@ -7,13 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.tables.table import UNKNOWN, Table
-from wilkins_solver.planning.problem import row_blocks
+from wilkins_solver.planning.problem import NO_ITEM, TINY, Chances, Problem, row_blocks
 
 Graded = Literal["no", "probably not", "don't know", "probably", "yes"]
 ANSWERS: tuple[Graded, ...] = get_args(Graded)  # by outcome
 GRADES = np.linspace(0, 1, len(ANSWERS))  # the chance of yes that each stands for
 DEFAULT_SLIP = 0.05
 LEAST_SLIP = 0.01
+STRANGER_PRIOR = 0.05  # that the player's item is not in the table
+STRANGER_DRIFT = 0.3  # a stranger resembles some item, but this share of its cells could be any item's
+GUESS_AT = 0.4
+PERSON_BUDGET = 20  # unless the operator has chosen a budget
+PATIENCE = 0.002  # the chance of success that a person would give up to save a move
 
 STEPS = 40  # a cell's level is its chance of yes in fortieths; above that come the unknown cells
 LEVEL_CHANCES = np.tile(np.linspace(0, 1, STEPS + 1), 2)
@@ -34,6 +39,46 @@ STYLES = (
     Style(0.35, None, hedges=False),
 )
 RARE_HEDGE = 0.01  # from someone who keeps to yes and no
+
+
+def person_problem(table: Table, slip: float, budget: int = PERSON_BUDGET) -> Problem:
+    """A hypothesis is an item, or a stranger that resembles it, with a style. Outcomes follow `ANSWERS`."""
+    items, questions = table.shape
+    prior = np.full(items, 1 / items) if table.priors is None else table.priors / table.priors.sum()
+    kinds = np.outer([1 - STRANGER_PRIOR, STRANGER_PRIOR], [style.share for style in STYLES])
+    return Problem(
+        PersonLikelihood(cell_levels(table), answer_chances(slip), prior),
+        np.outer(kinds, prior).ravel(),
+        np.ones(questions) if table.costs is None else table.costs,
+        budget=budget,
+        move_cost=PATIENCE,
+        owners=np.append(np.tile(np.arange(items), len(STYLES)), np.full(items * len(STYLES), NO_ITEM)),
+        guess_at=GUESS_AT,
+        volume_power=1,
+    )
+
+
+class PersonLikelihood:
+    """Hypotheses run [listed or stranger, style, item]."""
+
+    def __init__(self, levels: NDArray[np.uint8], answers: NDArray[np.float64], prior: NDArray[np.float64]):
+        self._levels, self._answers, self._prior = (
+            levels,
+            answers.astype(np.float32),
+            prior.astype(np.float32),
+        )
+        self.shape = 2 * len(STYLES) * len(levels), levels.shape[1], len(ANSWERS)
+
+    def column(self, question: int) -> Chances:
+        listed = self._answers.transpose(2, 0, 1).take(self._levels[:, question], 2)  # [outcome, style, item]
+        strangers = listed + STRANGER_DRIFT * ((listed @ self._prior)[..., None] - listed)
+        return np.concatenate([listed, strangers], 1).reshape(len(ANSWERS), -1)
+
+    def item_rows(self, items: NDArray[np.intp], belief: NDArray[np.float64]) -> Chances:
+        """Takes the style to be independent of the item, so that one mixture serves every row."""
+        styles = belief.reshape(2, len(STYLES), -1)[0].sum(1) + TINY
+        mixture = np.tensordot(styles / styles.sum(), self._answers, 1).astype(np.float32)
+        return mixture.take(self._levels[items], 0)
 
 
 def cell_levels(table: Table) -> NDArray[np.uint8]:

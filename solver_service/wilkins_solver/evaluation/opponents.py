@@ -86,9 +86,7 @@ def mismatched(table: Table, noise: float, margin_noise: float = 0.0, seed: int 
     check_noise(noise, margin_noise)
     if not (isinstance(seed, Integral) and int(seed) >= 0):
         raise InvalidInput(f"The seed must be a whole number of at least 0, not {seed!r}.")
-    yes = yes_no_problem(table.answers, table.margins, noise=noise, margin_noise=margin_noise).likelihood[
-        ..., 1
-    ]
+    yes = yes_no_problem(table.answers, table.margins, noise=noise, margin_noise=margin_noise).dense[..., 1]
     draws = np.random.default_rng(seed).random(table.shape, np.float32)
     return replace(table, answers=(draws < yes).astype(np.int8), margins=None, probabilities=None)
 

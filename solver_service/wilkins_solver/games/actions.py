@@ -7,7 +7,7 @@ from wilkins_shared.game import Rules
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
-from wilkins_solver.answerers.person import DEFAULT_SLIP
+from wilkins_solver.answerers.person import DEFAULT_SLIP, PERSON_BUDGET
 from wilkins_solver.games.advice import Adviser
 from wilkins_solver.games.hidden import OracleHider, table_reply
 from wilkins_solver.games.transcript import Action, Entry, Header, Said, Session, Setup
@@ -15,7 +15,6 @@ from wilkins_solver.games.wire import AnyReply, NewSession, Proposal
 from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.settings import SolverSettings
 
-PERSON_BUDGET = 20  # unless the operator has chosen a budget
 GUESS_REPLIES: dict[AnyReply | None, AnyReply] = {
     "yes": "correct",
     "correct": "correct",

@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
-from wilkins_shared.tables.table import Table
-from wilkins_solver.answerers.person import ANSWERS, GRADES, LEVEL_CHANCES, STEPS
-from wilkins_solver.games.advice import Adviser, leading
+from wilkins_shared.tables.table import UNKNOWN
+from wilkins_solver.answerers.person import ANSWERS
+from wilkins_solver.games.advice import Adviser, named
+from wilkins_solver.games.loop import move_named
 from wilkins_solver.games.transcript import Session
-from wilkins_solver.games.wire import AnyReply, Candidate
+from wilkins_solver.games.wire import AnyReply, Candidate, Proposal
+from wilkins_solver.planning.belief import leading_items
+from wilkins_solver.planning.explanation import Reasons
 
 FIELD_SHOWN = 35
 SIDE_SHOWN = 3
-CLASH = 0.55  # between an answer and a cell: "no" clashes with "probably", and "don't know" with nothing
+TRACE = 1e-9  # all that is left of an item that an exact answer contradicts
 DOUBT_SHOWN = 0.6
 
 
@@ -61,45 +62,28 @@ class Explanation:
 
 
 def explain(adviser: Adviser, session: Session, item: str | None = None) -> Explanation:
-    setup = session.header.setup
-    table = adviser.table(setup)
-    chances, levels = adviser.chances(setup, session.said), adviser.people(table, setup.slip).levels
-    replies = {text: reply for kind, text, reply in session.said if kind == "ask"}
-    cells = levels[:, [table.question_pool.index(question) for question in replies]]  # [item, answer]
-    grades = GRADES[[ANSWERS.index(reply) for reply in replies.values()]]
-    clashes = (abs(LEVEL_CHANCES[cells] - grades) > CLASH) & (cells <= STEPS)
-    doubts = [
-        Doubt(*said, float(doubt)) for said, doubt in zip(replies.items(), chances @ clashes, strict=True)
-    ]
+    book, steps = adviser.position(session.header.setup, session.said)
+    table, reasons = book.table, Reasons(book.problem, steps, book.table.answers == UNKNOWN)
+    latest = {move_named(table, kind, text): (text, reply) for kind, text, reply in session.said}
+    said = [latest[step.move] for step in steps]
+
+    def split(move: Proposal) -> Split:
+        yes, _, *sides = reasons.effect(move_named(table, move.kind, move.text), SIDE_SHOWN)
+        return Split(yes, *(named(table, [each for each in side if each[1] > TRACE]) for side in sides))
 
     def standing(row: int) -> Standing:
-        expected = np.rint(LEVEL_CHANCES[cells[row]] * (len(ANSWERS) - 1)).astype(int)
         against = [
-            Clash(*said, ANSWERS[expected[number]])
-            for number, said in enumerate(replies.items())
-            if clashes[row, number]
+            Clash(*said[position], ANSWERS[round(expected * (len(ANSWERS) - 1))])
+            for position, _, expected in reasons.against(row)
+            if steps[position].move.kind == "ask"
         ]
-        rank = 1 + int((chances > chances[row] * (1 + 1e-9)).sum())
         guessed = ("guess", table.items[row], "wrong") in session.said
-        return Standing(table.items[row], float(chances[row]), rank, guessed, against)
+        return Standing(table.items[row], float(reasons.chances[row]), reasons.rank(row), guessed, against)
 
     return Explanation(
         session.turn,
-        leading(table, chances, FIELD_SHOWN),
-        _split(table, levels, chances, session),
-        [doubt for doubt in doubts if doubt.chance > DOUBT_SHOWN],
+        named(table, leading_items(book.problem, reasons.belief, FIELD_SHOWN)),
+        split(session.advice.move) if session.advice.move else None,
+        [Doubt(*said[position], chance) for position, chance in reasons.doubts(DOUBT_SHOWN)],
         None if item is None else standing(table.item_pool.index(item)),
     )
-
-
-def _split(
-    table: Table, levels: NDArray[np.uint8], chances: NDArray[np.float64], session: Session
-) -> Split | None:
-    if (move := session.advice.move) is None:
-        return None
-    if move.kind == "ask":
-        yes = LEVEL_CHANCES[levels[:, table.question_pool.index(move.text)]]
-    else:
-        yes = (np.arange(len(chances)) == table.item_pool.index(move.text)).astype(np.float64)
-    sides = [side / (side.sum() or 1) for side in (chances * yes, chances * (1 - yes))]
-    return Split(min(1.0, float(chances @ yes)), *(leading(table, side, SIDE_SHOWN) for side in sides))

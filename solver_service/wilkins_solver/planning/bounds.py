@@ -34,13 +34,13 @@ def score_ceiling(problem: Problem, *, identical_rows: bool = True) -> float:
         raise ValueError("A ceiling needs yes/no questions and one hypothesis for each item.")
     groups = _identical_groups(problem) if identical_rows else _singles(problem.prior.tolist())
     ceiling = _noiseless_ceiling(problem, groups)
-    noise = float(problem.likelihood.min())
+    noise = float(problem.dense.min())
     return min(ceiling, _noisy_ceiling(problem, groups, noise)) if noise > 0 else ceiling
 
 
 def _identical_groups(problem: Problem) -> Groups:
     priors = defaultdict(list)
-    for row, prior in zip(problem.likelihood, problem.prior.tolist(), strict=True):
+    for row, prior in zip(problem.dense, problem.prior.tolist(), strict=True):
         priors[hashlib.sha256(row.data).digest()].append(prior)
     guesses = int(problem.budget / problem.guess_cost + COST_TOLERANCE)
     return dict(Counter(tuple(sorted(each, reverse=True)[:guesses]) for each in priors.values()))

@@ -1,57 +1,95 @@
-"""The reasons behind a game so far, as indices. `Solver` puts names to them."""
+"""The reasons behind a game so far, as indices. `Solver` and the sessions put names to them.
+
+A question's outcomes run from no to yes, so each has a grade between 0 and 1.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wilkins_solver.planning.belief import belief_after, leading_items
-from wilkins_solver.planning.greedy import information
-from wilkins_solver.planning.problem import Move, Problem, Step, entropy_bits
+from wilkins_solver.planning.belief import belief_after, item_chances, leading_items, move_chances
+from wilkins_solver.planning.information import information
+from wilkins_solver.planning.problem import TINY, Move, Problem, Step, entropy_bits
+
+CLASH = 0.5 + 1e-6  # between two grades: "no" clashes with "probably", and "don't know" with nothing
 
 
 class MoveEffect(NamedTuple):
-    chances: list[float]  # [outcome]
+    chance_of_yes: float  # for a guess, that it is correct
     bits: float  # what the outcome is expected to tell
-    leaders: list[list[tuple[int, float]]]  # [outcome]: the items that would then lead
+    if_yes: list[tuple[int, float]]  # the items that would then lead
+    if_no: list[tuple[int, float]]
 
 
-def move_effect(problem: Problem, steps: Sequence[Step], move: Move, limit: int) -> MoveEffect:
-    """How `move` would divide the candidates."""
-    belief = belief_after(problem, steps)
-    if move.kind == "ask":
-        chances = belief @ problem.likelihood[:, move.index]
-        bits = information(problem, belief)[move.index]
-    else:
-        correct = problem.by_item(belief)[move.index]
-        chances = np.array([1 - correct, correct])
-        bits = entropy_bits(chances)
-    beliefs = [belief_after(problem, [*steps, Step(move, outcome)]) for outcome in range(len(chances))]
-    leaders = [leading_items(problem, each, limit) for each in beliefs]
-    return MoveEffect(np.clip(chances, 0, 1).tolist(), abs(float(bits)), leaders)
+class Objection(NamedTuple):
+    position: int  # of the step
+    chance: float  # of its outcome, if this were the item
+    expected: float  # the grade that the item leads one to expect
 
 
-def evidence_against(problem: Problem, steps: Sequence[Step], item: int) -> list[tuple[int, float]]:
-    """The steps that `item` would not have led one to expect, by position, with their chance under it."""
-    own = problem.item_of == item
-    weights = np.maximum(problem.prior[own], np.finfo(np.float64).tiny)
-    against = []
-    for position, (move, outcome) in enumerate(steps):
-        if move.kind == "ask":
-            chances = weights @ problem.likelihood[own, move.index] / weights.sum()
-            if chances[outcome] < chances.max() - 1e-6:
-                against.append((position, float(chances[outcome])))
-        elif (move.index == item) != bool(outcome):
-            against.append((position, 0.0))
-    return sorted(against, key=lambda each: each[1])
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    problem: Problem
+    steps: Sequence[Step]
+    blanks: NDArray[np.bool_]  # [item, question]: cells that are unknown, and so clash with no answer
 
+    @cached_property
+    def belief(self) -> NDArray[np.float64]:
+        return belief_after(self.problem, self.steps)
 
-def answer_doubts(problem: Problem, steps: Sequence[Step]) -> list[tuple[int, float]]:
-    """For each answer, by position, the chance that the hidden item usually gives another. Worst first."""
-    belief = belief_after(problem, steps)
-    doubts = []
-    for position, (move, outcome) in enumerate(steps):
-        if move.kind == "ask":
-            chances = problem.likelihood[:, move.index]
-            doubts.append((position, min(1.0, float(belief @ (chances[:, outcome] < chances.max(1) - 1e-6)))))
-    return sorted(doubts, key=lambda each: -each[1])
+    @cached_property
+    def chances(self) -> NDArray[np.float64]:
+        """[item]"""
+        return item_chances(self.problem, self.belief)
+
+    def effect(self, move: Move, limit: int) -> MoveEffect:
+        """How `move` would divide the candidates."""
+        problem, replies = self.problem, self._replies(move)
+        outcomes = replies @ self.chances
+        bits = information(problem, self.belief)[move.index] if move.kind == "ask" else entropy_bits(outcomes)
+        beliefs = (belief_after(problem, [*self.steps, Step(move, end)]) for end in (len(replies) - 1, 0))
+        yes = min(1.0, float(np.linspace(0, 1, len(replies)) @ outcomes))
+        return MoveEffect(yes, abs(float(bits)), *(leading_items(problem, each, limit) for each in beliefs))
+
+    def rank(self, item: int) -> int:
+        """From 1."""
+        return 1 + int((self.chances > self.chances[item] * (1 + 1e-9)).sum())
+
+    def against(self, item: int) -> list[Objection]:
+        """The steps that clash with `item`, in order."""
+        return [
+            Objection(position, float(chances[item]), float(expected[item]))
+            for position, (chances, expected, clashes) in enumerate(self._comparisons)
+            if clashes[item]
+        ]
+
+    def doubts(self, above: float) -> list[tuple[int, float]]:
+        """The answers, by position, that clash with the hidden item with a chance over `above`."""
+        chances = [min(1.0, float(self.chances @ clashes)) for _, _, clashes in self._comparisons]
+        return [
+            each for each in enumerate(chances) if each[1] > above and self.steps[each[0]].move.kind == "ask"
+        ]
+
+    @cached_property
+    def _comparisons(self) -> list[tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]]:
+        """For each step, by item: the chance of its outcome, the grade expected, and whether they clash."""
+        comparisons = []
+        for move, outcome in self.steps:
+            replies = self._replies(move)
+            grades = np.linspace(0, 1, len(replies))
+            clashes = abs(grades @ replies - grades[outcome]) > CLASH
+            if move.kind == "ask":
+                clashes &= ~self.blanks[:, move.index]
+            comparisons.append((replies[outcome], grades @ replies, clashes))
+        return comparisons
+
+    def _replies(self, move: Move) -> NDArray[np.float64]:
+        """[outcome, item]"""
+        problem, prior = self.problem, np.maximum(self.problem.prior, TINY)
+        return np.array(
+            [problem.by_item(prior * each) for each in move_chances(problem, move)]
+        ) / problem.by_item(prior)

@@ -7,12 +7,10 @@ from numpy.typing import NDArray
 
 from wilkins_shared.game import COST_TOLERANCE
 from wilkins_solver.planning.belief import belief_after
-from wilkins_solver.planning.problem import Move, Problem, Step, entropy_bits, is_solved
+from wilkins_solver.planning.information import NEGLIGIBLE_SHARE, information
+from wilkins_solver.planning.problem import NO_ITEM, TINY, Move, Problem, Step, entropy_bits, is_solved
 
-NEGLIGIBLE_SHARE = 1e-7  # of the leading hypothesis's probability
 USEFUL_BITS = 1e-4
-VOLUME_POWER = 0.5
-GUESS_CAUTION = 0.58  # where answers are noisy but telling, a guess waits for about this probability
 LAST_QUESTION_ITEMS = 32
 
 
@@ -38,9 +36,7 @@ def move_for_belief(
 ) -> Move | None:
     """A question not yet asked or an item not yet guessed; None if no guess is left or affordable."""
     left = (problem.budget if budget is None else budget) - spent + COST_TOLERANCE
-    untried = np.ones(problem.items, np.bool_)
-    untried[list(guessed)] = False
-    belief = np.where(untried[problem.item_of], np.maximum(belief, np.finfo(np.float64).tiny), 0.0)
+    belief = np.where(np.isin(problem.item_of, [*guessed, NO_ITEM]), 0.0, np.maximum(belief, TINY))
     if left < problem.guess_cost or not belief.any():
         return None
     belief /= belief.sum()
@@ -57,43 +53,40 @@ def move_for_belief(
     return Move("guess", int(np.argmax(np.round(problem.by_item(belief), 12))))
 
 
-def information(problem: Problem, belief: NDArray[np.float64]) -> NDArray[np.float64]:
-    """[question]: the bits that its answer is expected to give about the hypothesis."""
-    matters = belief > NEGLIGIBLE_SHARE * belief.max()
-    live = np.flatnonzero(matters)
-    rows = live if 8 * len(live) < len(belief) else slice(None)  # copying rows pays only when they are few
-    weights = np.where(matters, belief, 0)[rows].astype(np.float32)
-    outcomes = weights @ problem.likelihood[rows].reshape(len(weights), -1)
-    bits = entropy_bits(outcomes.astype(np.float64).reshape(problem.questions, -1))
-    return np.maximum(bits - weights @ problem.outcome_entropy[rows], 0)
+def most_telling(
+    problem: Problem, weights: NDArray[np.float64], askable: NDArray[np.bool_]
+) -> tuple[int | None, float]:
+    """The question with the most bits for its cost, unless none tells anything, and those bits."""
+    bits = information(problem, weights) * askable
+    question = int(np.argmax(np.round(bits / problem.question_costs, 5)))  # rounding keeps ties in order
+    return question if bits[question] >= USEFUL_BITS else None, float(bits[question])
 
 
 def _telling_question(
     problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float
 ) -> int | None:
-    """The question with the most bits for its cost, or None if guessing the leader does more."""
+    """The question that tells most about the items within reach, or None if guessing the leader does more."""
     chances = problem.by_item(belief)
-    volumes = _item_volumes(chances, left / problem.question_costs.min())
-    weights = belief * (volumes / np.maximum(chances, np.finfo(np.float64).tiny))[problem.item_of]
-    bits = information(problem, weights) * askable
-    question = int(np.argmax(np.round(bits / problem.question_costs, 5)))  # rounding keeps ties in order
-    if bits[question] < USEFUL_BITS:
+    volumes = _item_volumes(chances, left / problem.question_costs.min(), problem.volume_power)
+    weights = belief * (volumes / np.maximum(chances, TINY))[problem.item_of]
+    question, bits = most_telling(problem, weights, askable)
+    if question is None:
         return None
     # A guess is a question too, and one that saves the last move if it is right.
     lead = float(chances.max())
-    rival = bits[question] * problem.guess_cost / problem.question_costs[question]
+    rival = bits * problem.guess_cost / problem.question_costs[question]
     is_quicker = entropy_bits(np.array([lead, 1 - lead])) + lead * rival >= rival
     # Under noise, a wrong guess also uses up the slack that would have put a wrong answer right.
-    noise_bits = float(weights @ problem.outcome_entropy[:, question])
-    is_safe = lead >= GUESS_CAUTION * min(1, 10 * noise_bits) * min(1, 1.5 * bits[question])
+    noise_bits = float(weights @ entropy_bits(problem.column(question).T))
+    is_safe = lead >= problem.guess_at * min(1, 10 * noise_bits) * min(1, 1.5 * bits)
     return None if is_quicker and is_safe else question
 
 
-def _item_volumes(chances: NDArray[np.float64], moves: float) -> NDArray[np.float64]:
+def _item_volumes(chances: NDArray[np.float64], moves: float, power: float) -> NDArray[np.float64]:
     """Each item's share of the tree that is left: flatter than its chance, and 0 if it is out of reach."""
     runner_up = np.partition(chances, -2)[-2] if len(chances) > 1 else 0.0
     reach = min(0.1 * 0.55**moves, runner_up / 2)
-    volumes = np.maximum(chances**VOLUME_POWER - reach**VOLUME_POWER, 0)
+    volumes = np.maximum(chances**power - reach**power, 0)
     volumes[chances < NEGLIGIBLE_SHARE * chances.max()] = 0
     return volumes / volumes.sum()
 
@@ -104,9 +97,7 @@ def _last_question(
     """Only guesses can follow, so each question's value is exact. None if guessing at once is as good."""
     chances = problem.by_item(belief)
     leaders = np.argsort(-chances, kind="stable")[:LAST_QUESTION_ITEMS]
-    rows = np.flatnonzero(np.isin(problem.item_of, leaders))
-    shares = belief[rows] * (problem.item_of[rows] == leaders[:, np.newaxis])
-    joint = np.tensordot(shares, problem.likelihood[rows], 1)  # [leader, question, outcome]
+    joint = chances[leaders, None, None] * problem.item_rows(leaders, belief)  # [leader, question, outcome]
     ranked = -np.sort(-joint, axis=0).sum(axis=2)  # [place in the guess list, question]
 
     def payoffs(costs: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wilkins_solver.planning.belief import move_chances
 from wilkins_solver.planning.greedy import greedy_move
 from wilkins_solver.planning.policy import OFF_PLAN, Policy
 from wilkins_solver.planning.problem import Problem, Step
@@ -35,7 +36,6 @@ def expectation(
     truth = truth or problem
     if (truth.items, truth.questions, truth.outcomes) != (problem.items, problem.questions, problem.outcomes):
         raise ValueError("The true problem must have the same items, questions and outcomes.")
-    columns = np.ascontiguousarray(truth.likelihood.transpose(1, 2, 0))
     scores = np.zeros(truth.hypotheses)
     solved = spent = skipped = 0.0
     pending: list[tuple[list[Step], int, NDArray[np.float64]]] = [
@@ -51,13 +51,11 @@ def expectation(
         if move is None:
             continue
         spent += chance * truth.cost(move)
+        branches = list(reach * move_chances(truth, move))
         if move.kind == "guess":
-            found = reach * (truth.item_of == move.index)
+            found = branches.pop()
             scores += found * truth.payoff(truth.spent(steps) + truth.guess_cost)
             solved += float(found @ truth.prior)
-            branches = [reach - found]
-        else:
-            branches = list(reach * columns[move.index])
         for outcome, branch in enumerate(branches):
             child = int(policy.children[node, outcome]) if policy and node != OFF_PLAN else OFF_PLAN
             pending.append(([*steps, Step(move, outcome)], child, branch))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.solver.games.playing import play, play_on, send, true_answer
+from wilkins import Solver
 
 HEDGED = {"yes": "probably", "no": "probably not"}
 OPPOSITE = {"yes": "no", "no": "yes"}
@@ -51,11 +52,18 @@ def test_a_slip_is_survived_and_pointed_out(solver, table):
         ]
 
 
-def test_the_split_is_the_tables_column(solver, table):
-    state = solver.call("/solve/sessions", {})
+@pytest.mark.parametrize(("origin", "noise"), [({}, 0.02), ({"oracle_id": "oracle", "store_id": "store"}, 0)])
+def test_the_split_is_the_solvers_own(solver, table, origin, noise):
+    state = solver.call("/solve/sessions", origin)
+    state = send(solver, state, "facts", question=table.questions[-1], answer="yes")
+    twin = Solver(table, noise, lookahead=False)
+    reason = twin.why(
+        [twin.step("ask", table.questions[-1], "yes")], twin.step(**state["move"], reply="no").move
+    )
     split = why(solver, state)["split"]
-    assert split["chance_of_yes"] == pytest.approx(
-        table.answers[:, table.questions.index(state["move"]["text"])].mean()
+    assert split["chance_of_yes"] == pytest.approx(reason.chance_of_yes)
+    assert [each["probability"] for each in split["if_yes"]] == pytest.approx(
+        [p for _, p in reason.if_yes], rel=1e-4
     )
     for side in ("yes", "no"):
         assert {true_answer(table, each["item"], state["move"]) for each in split[f"if_{side}"]} == {side}

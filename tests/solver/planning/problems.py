@@ -31,6 +31,15 @@ def small_general(seed, budget=7):
     return Problem(likelihood, rng.uniform(0.5, 2, 10), rng.integers(1, 4, 4), 2, budget, 0.03, owners)
 
 
+def small_ragged(seed, budget=4):
+    """Questions with two to five outcomes."""
+    rng, counts = np.random.default_rng(seed), np.array([2, 5, 3, 2])
+    likelihood = np.zeros((9, 4, 5))
+    for question, count in enumerate(counts):
+        likelihood[:, question, :count] = rng.dirichlet([0.15] * count, 9)
+    return Problem(likelihood, rng.uniform(0.5, 2, 9), np.ones(4), 1, budget, 0.05, outcome_counts=counts)
+
+
 def best_score(problem):
     @cache
     def value(answers, guessed):

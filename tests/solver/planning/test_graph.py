@@ -11,7 +11,7 @@ from wilkins_solver.planning.graph.compiler import compile_graph
 from wilkins_solver.planning.graph.flows import Game
 from wilkins_solver.planning.graph.matching import best_matches, exact_matches
 from wilkins_solver.planning.graph.sketch import belief_worths
-from wilkins_solver.planning.greedy import information
+from wilkins_solver.planning.information import information
 from wilkins_solver.planning.policy import OFF_PLAN
 from wilkins_solver.planning.problem import Problem
 

@@ -3,7 +3,8 @@ import pytest
 
 from tests.solver.planning.problems import best_score, random_answers, small_general, small_yes_no
 from wilkins_solver.answerers.yes_no import yes_no_problem
-from wilkins_solver.planning.greedy import greedy_move, information, move_for_belief
+from wilkins_solver.planning.greedy import greedy_move, move_for_belief
+from wilkins_solver.planning.information import information
 from wilkins_solver.planning.problem import Move, Step
 from wilkins_solver.planning.scoring import expected_score
 

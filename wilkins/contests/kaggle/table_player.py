@@ -10,7 +10,7 @@ from wilkins.contests.kaggle.game import View, keyword_key
 from wilkins_shared.tables.table import UNKNOWN, YES, Table
 from wilkins_solver.answerers.yes_no import yes_no_problem
 from wilkins_solver.planning.belief import belief_after, leading_items
-from wilkins_solver.planning.greedy import USEFUL_BITS, information
+from wilkins_solver.planning.greedy import most_telling
 from wilkins_solver.planning.problem import Move, Problem, Step
 
 PARTNER_NOISE = 0.1  # the chance that a partner disagrees with a cell
@@ -40,9 +40,9 @@ class TablePlayer:
     def problem(self) -> Problem:
         table = self.table
         meaning = yes_no_problem(table.answers, None, table.probabilities, table.priors, noise=PARTNER_NOISE)
-        exact = yes_no_problem(self._spelling.astype(np.int8), noise=SPELLING_SLIP).likelihood
+        exact = yes_no_problem(self._spelling.astype(np.int8), noise=SPELLING_SLIP).dense
         blind = [np.full_like(exact, (1 - yes, yes)) for yes in NON_SPELLERS]
-        partners = [np.hstack([meaning.likelihood, spelling]) for spelling in (exact, *blind)]
+        partners = [np.hstack([meaning.dense, spelling]) for spelling in (exact, *blind)]
         return Problem(
             likelihood=np.vstack(partners),
             prior=np.outer([SPELLERS, *NON_SPELLERS.values()], meaning.prior).ravel(),
@@ -53,11 +53,9 @@ class TablePlayer:
     def ask(self, view: View) -> str | None:
         asked = self._asked(view)
         belief = belief_after(self.problem, asked + self._guessed(view))
-        if not belief.any():
-            return None
-        bits = information(self.problem, belief)
-        bits[[step.move.index for step in asked]] = 0
-        return self.questions[int(np.argmax(bits))] if bits.max() >= USEFUL_BITS else None
+        askable = ~np.isin(np.arange(len(self.questions)), [step.move.index for step in asked])
+        question = most_telling(self.problem, belief, askable)[0] if belief.any() else None
+        return None if question is None else self.questions[question]
 
     def guess(self, view: View) -> str | None:
         belief = belief_after(self.problem, self._asked(view) + self._guessed(view))

@@ -11,7 +11,7 @@ from wilkins.contests.labyrinth.model.library import standardised, with_constant
 from wilkins.contests.labyrinth.model.variational import Array
 from wilkins.contests.labyrinth.strategy import Ask, Guess, Strategy
 from wilkins_solver.planning.belief import belief_after, leading_items
-from wilkins_solver.planning.greedy import information
+from wilkins_solver.planning.information import information
 from wilkins_solver.planning.problem import Move, Problem, Step
 
 RIDGE = 10.0
@@ -59,7 +59,7 @@ def greedy_tree(problem: Problem, max_nodes: int) -> Strategy:
             continue
         probe = int(np.where(usable, information(problem, belief) / problem.question_costs, -1).argmax())
         nodes[node] = Ask(probe, tuple(range(first_child, first_child + problem.outcomes)))
-        for colour, chance in enumerate(belief @ problem.likelihood[:, probe]):
+        for colour, chance in enumerate(belief @ problem.dense[:, probe]):
             step = Step(Move("ask", probe), colour)
             heapq.heappush(leaves, (reach * chance, first_child + colour, [*steps, step]))
     return Strategy([nodes[node] for node in range(len(nodes))])

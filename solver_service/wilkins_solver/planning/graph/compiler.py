@@ -58,8 +58,8 @@ def _averaged(problem: Problem) -> Problem:
     """One hypothesis for each item."""
     weights = np.maximum(problem.prior, 1e-30)
     shares = (weights / problem.by_item(weights)[problem.item_of]).astype(np.float32)
-    rows = problem.likelihood.reshape(problem.hypotheses, -1) * shares[:, None]
-    likelihood = totals(rows, problem.item_of, problem.items).reshape(-1, *problem.likelihood.shape[1:])
+    rows = problem.dense.reshape(problem.hypotheses, -1) * shares[:, None]
+    likelihood = totals(rows, problem.item_of, problem.items).reshape(-1, *problem.dense.shape[1:])
     return replace(problem, likelihood=likelihood, prior=problem.by_item(problem.prior), owners=None)
 
 

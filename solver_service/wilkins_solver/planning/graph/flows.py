@@ -33,7 +33,7 @@ class Game:
         self.depth = int(problem.budget - problem.guess_cost) + 1  # the number of layers
         self.hypotheses = problem.hypotheses
         self.columns = problem.hypotheses + problem.questions
-        self.chances = np.ascontiguousarray(problem.likelihood.transpose(1, 2, 0))  # [question, outcome, ·]
+        self.chances = np.ascontiguousarray(problem.dense.transpose(1, 2, 0))  # [question, outcome, ·]
 
     def start(self) -> Rows:
         return np.pad(self.problem.prior, (0, self.problem.questions)).astype(np.float32)[None]
@@ -72,11 +72,11 @@ class Game:
         return edges
 
     def fresh_bits(self, flows: Rows) -> Rows:
-        """[node, question]: `greedy.information` for many beliefs, less the share that has asked already."""
+        """[node, question]: `information` for many beliefs, less the share that has asked already."""
         shares = flows / self.masses(flows)[:, None]
         beliefs, asked = shares[:, : self.hypotheses], shares[:, self.hypotheses :]
-        bits = entropy_bits(np.tensordot(beliefs, self.problem.likelihood, 1))
-        return (bits - beliefs @ self.problem.outcome_entropy) * (1 - asked) ** 2
+        bits = entropy_bits(np.tensordot(beliefs, self.problem.dense, 1))
+        return (bits - self.problem.noise_bits(beliefs)) * (1 - asked) ** 2
 
     def question_rates(self, flows: Rows) -> Rows:
         """[node, question]: fresh bits for each unit of cost. A question also uses up a layer of nodes."""

@@ -90,7 +90,7 @@ def lay_out(problem: Problem) -> tuple[Terms, Arena, NDArray[np.intp]]:
     order = np.argsort(problem.item_of, kind="stable")
     roots = np.zeros((problem.hypotheses + 1, problem.outcomes, problem.questions), np.float32)
     for row, hypothesis in zip(roots[:-1], order, strict=True):
-        np.sqrt(problem.likelihood[hypothesis].T, out=row)
+        np.sqrt(problem.dense[hypothesis].T, out=row)
     move_cost = max(problem.move_cost, HASTE / problem.guess_cost)
     budget = min(problem.budget, 1 / move_cost)
     siblings = int(np.bincount(problem.item_of).max())

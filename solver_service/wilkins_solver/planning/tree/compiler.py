@@ -1,13 +1,11 @@
 """Compiles a problem into a policy graph, likeliest positions first."""
 
 import heapq
-from collections.abc import Callable
-from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wilkins_shared.game import COST_TOLERANCE
+from wilkins_solver.planning.belief import move_chances
 from wilkins_solver.planning.policy import OFF_PLAN, Policy
 from wilkins_solver.planning.problem import Move, Problem, Step
 from wilkins_solver.planning.tree.lookahead import Lookahead
@@ -52,7 +50,6 @@ def compile_policy(problem: Problem, *, max_nodes: int = MAX_NODES, effort: floa
 
 def _grow(problem: Problem, search: Lookahead, work_per_move: float, max_nodes: int) -> Policy:
     """Each position gets work in proportion to the chance of reaching it."""
-    factors = _step_factors(problem)
     moves: list[Move] = []
     children: list[list[int]] = []
     frontier: list[tuple[float, int, tuple[Step, ...]]] = [(-1.0, OFF_PLAN, ())]  # −chance, parent, path
@@ -63,12 +60,13 @@ def _grow(problem: Problem, search: Lookahead, work_per_move: float, max_nodes: 
             continue
         weights = problem.prior.copy()
         for move, outcome in steps:
-            weights *= factors(move)[outcome]
+            weights *= move_chances(problem, move)[outcome]
         asked = [move.index for move, _ in steps if move.kind == "ask"]
         move = search.choose(weights, asked, spent, -unlikelihood * work_per_move)
         if steps:
             children[parent][steps[-1].outcome] = len(moves)
-        for outcome, chance in enumerate((factors(move) @ weights).tolist()):
+        going_on = move_chances(problem, move)[: 1 if move.kind == "guess" else None]
+        for outcome, chance in enumerate((going_on @ weights).tolist()):
             if chance > RARE:
                 heapq.heappush(frontier, (-chance, len(moves), (*steps, Step(move, outcome))))
         moves.append(move)
@@ -82,18 +80,3 @@ def _as_policy(moves: list[Move], children: list[list[int]], outcomes: int) -> P
         np.array([move.index for move in moves], np.int32),
         np.array(children, np.int32).reshape(len(moves), outcomes),
     )
-
-
-def _step_factors(problem: Problem) -> Callable[[Move], NDArray[np.float32]]:
-    """For a move, [outcome, hypothesis]: the chance that the game goes on that way."""
-
-    @cache
-    def column(question: int) -> NDArray[np.float32]:
-        return np.ascontiguousarray(problem.likelihood[:, question].T)
-
-    def factors(move: Move) -> NDArray[np.float32]:
-        if move.kind == "ask":
-            return column(move.index)
-        return (problem.item_of != move.index)[np.newaxis].astype(np.float32)
-
-    return factors
