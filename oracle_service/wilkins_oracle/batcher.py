@@ -7,9 +7,17 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import EngineFailure, InvalidInput, Overloaded, TooLarge
+from wilkins_shared.errors import EngineFailure, InvalidInput, Overloaded, TooLarge, WilkinsError
 
 MAX_WAITING = 64  # requests of each priority
+POLL_SECONDS = 0.1
+
+
+class Abandoned(WilkinsError):
+    """Ends the work for a caller who has hung up. It is no fault, and nobody reads it."""
+
+    code = "abandoned"
+    status = 499
 
 
 class Priority(IntEnum):
@@ -50,14 +58,19 @@ class Batcher:
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
-    def answer(self, cells: list[Cell], priority: Priority) -> dict[Cell, Verdict]:
+    def answer(
+        self, cells: list[Cell], priority: Priority, gone: threading.Event | None = None
+    ) -> dict[Cell, Verdict]:
+        """Once `gone` is set, the cells that still wait leave the queue."""
         job = Job(cells)
         with self._changed:
             self._check_room(len(cells), priority)
             self._queues[priority].append(job)
             self._changed.notify()
-        while not job.finished.wait(min(1.0, self._timeout / 4)):
-            if self._is_stalled():
+        while not job.finished.wait(POLL_SECONDS):
+            if gone is not None and gone.is_set():
+                self._finish(job, Abandoned("The caller has hung up."))
+            elif self._is_stalled():
                 self._finish(job, EngineFailure(f"The engine has not answered for {self._timeout:g} s."))
         if job.failure is not None:
             raise job.failure

@@ -1,6 +1,7 @@
 """Answers cells: from the store if they are there, and otherwise through the engine into the store."""
 
 import math
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -51,18 +52,20 @@ class Oracle:
     def pools(self) -> Pools:
         return self._settings.pools
 
-    def answer(self, cells: Sequence[Cell], priority: Priority = Priority.BULK) -> list[Verdict]:
+    def answer(
+        self, cells: Sequence[Cell], priority: Priority = Priority.BULK, gone: threading.Event | None = None
+    ) -> list[Verdict]:
         keys = {name: name_key(name) for name in {name for cell in cells for name in cell}}
         wanted = [(keys[item], keys[question]) for item, question in cells]
         verdicts = self._look_up(wanted)
         if missing := [cell for cell in dict.fromkeys(wanted) if cell not in verdicts]:
             missing.sort(key=lambda cell: cell[0])  # an engine computes each item's prefix once
-            verdicts |= self._batcher.answer(missing, priority)
+            verdicts |= self._batcher.answer(missing, priority, gone)
         return [verdicts[cell] for cell in wanted]
 
-    def ask(self, cell: Cell) -> Verdict:
+    def ask(self, cell: Cell, gone: threading.Event) -> Verdict:
         """Answer one cell, and remember it for `recall`."""
-        (verdict,) = self.answer([cell], Priority.SINGLE)
+        (verdict,) = self.answer([cell], Priority.SINGLE, gone)
         if len(self._recent) >= RECENT_ANSWERS:
             self._recent.clear()
         if cell[0] in self.pools().items and cell[1] in self.pools().questions:  # only these never change

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wilkins_oracle.engine_factory import open_engine
 from wilkins_oracle.games.hosted import Games
+from wilkins_oracle.games.oracle_host import OracleHost
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.oracle import Oracle
 from wilkins_oracle.settings import OracleSettings
@@ -26,4 +27,4 @@ def open_oracle(settings: OracleSettings, metrics: OracleMetrics, resources: Exi
     )
     ledger = Ledger(database, "game", settings.retention)  # a bad database shows before a slow model load
     oracle = resources.enter_context(closing(Oracle(open_engine(settings), database, settings, metrics)))
-    return OracleService(oracle, Games(oracle, ledger, metrics), database)
+    return OracleService(oracle, Games(OracleHost(oracle), ledger, metrics.scores), database)

@@ -1,16 +1,20 @@
 """Routes that answer cells, singly and in bulk."""
 
+import threading
+from collections.abc import Iterable
+from functools import partial
 from itertools import product
 from typing import Any, TypeVar
 
-from fastapi import APIRouter
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Request
 
 from wilkins_oracle.oracle import Oracle
 from wilkins_oracle.service import OracleService
 from wilkins_shared.cells import Cell
 from wilkins_shared.errors import TooLarge
 from wilkins_shared.startup import Startup
+from wilkins_shared.web.departure import while_wanted
+from wilkins_shared.web.room import Room
 from wilkins_shared.wire import (
     MAX_REQUEST_CELLS,
     AskReply,
@@ -18,58 +22,54 @@ from wilkins_shared.wire import (
     BatchRequest,
     GridReply,
     GridRequest,
-    OracleInfo,
     Pair,
-    PoolsReply,
 )
 
+BYTES_PER_CELL = 50  # about a pair in JSON, so a body's length tells its cells before it is read
+
 Value = TypeVar("Value")
+
+
+def room_for(cells: int) -> Room:
+    return Room(cells * BYTES_PER_CELL, largest=MAX_REQUEST_CELLS * BYTES_PER_CELL)
 
 
 def answer_routes(startup: Startup[OracleService]) -> APIRouter:
     router = APIRouter(tags=["answers"])
 
+    async def in_bulk(request: Request, cells: Iterable[Cell], count: int) -> dict[str, Any]:
+        request.state.lease.cover(count * BYTES_PER_CELL)
+        return await while_wanted(request, partial(_bulk_reply, startup.core.oracle, cells))
+
     @router.post("/ask")
-    async def ask(pair: Pair) -> AskReply:
+    async def ask(request: Request, pair: Pair) -> AskReply:
         """Answer one question about one item. A model engine takes any text."""
         oracle, cell = startup.core.oracle, (pair.item, pair.question)
-        verdict = oracle.recall(cell) or await run_in_threadpool(oracle.ask, cell)
+        verdict = oracle.recall(cell) or await while_wanted(request, partial(oracle.ask, cell))
         return AskReply(answer="yes" if verdict.yes else "no", margin=verdict.margin)
 
     @router.post("/ask/batch")
-    def ask_batch(batch: BatchRequest) -> BatchReply:
+    async def ask_batch(request: Request, batch: BatchRequest) -> BatchReply:
         """Answer any pairs, in order."""
-        return BatchReply(
-            **_in_bulk(startup.core.oracle, [(pair.item, pair.question) for pair in batch.pairs])
-        )
+        cells = ((pair.item, pair.question) for pair in batch.pairs)
+        return BatchReply(**await in_bulk(request, cells, len(batch.pairs)))
 
     @router.post("/ask/grid")
-    def ask_grid(grid: GridRequest) -> GridReply:
+    async def ask_grid(request: Request, grid: GridRequest) -> GridReply:
         """Answer every question for every item, a row per item."""
         height, width = len(grid.items), len(grid.questions)
         if height * width > MAX_REQUEST_CELLS:
             message = f"{height:,} × {width:,} cells are over the limit of {MAX_REQUEST_CELLS:,} a request."
             raise TooLarge(message, limit=MAX_REQUEST_CELLS)
-        reply = _in_bulk(startup.core.oracle, list(product(grid.items, grid.questions)))
+        reply = await in_bulk(request, product(grid.items, grid.questions), height * width)
         reply.update({name: _rows(reply[name], height, width) for name in ("answers", "margins")})
         return GridReply(**reply)
-
-    @router.get("/info")
-    async def info() -> OracleInfo:
-        """What decides this oracle's answers."""
-        return startup.core.oracle.info()
-
-    @router.get("/pools")
-    async def pools() -> PoolsReply:
-        """The items and questions that games may use."""
-        served = startup.core.oracle.pools()
-        return PoolsReply(items=served.items.names, questions=served.questions.names)
 
     return router
 
 
-def _in_bulk(oracle: Oracle, cells: list[Cell]) -> dict[str, Any]:
-    verdicts = oracle.answer(cells)
+def _bulk_reply(oracle: Oracle, cells: Iterable[Cell], gone: threading.Event) -> dict[str, Any]:
+    verdicts = oracle.answer(list(cells), gone=gone)
     return {
         "oracle_id": oracle.info().oracle_id,
         "store_id": oracle.info().store_id,

@@ -5,7 +5,7 @@ from functools import partial
 
 from fastapi import FastAPI
 
-from wilkins_oracle.api.answers import answer_routes
+from wilkins_oracle.api.answers import answer_routes, room_for
 from wilkins_oracle.api.games import game_routes
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.service import OracleService, open_oracle
@@ -32,8 +32,8 @@ def oracle_app(settings: OracleSettings, token: str | None) -> tuple[FastAPI, St
         startup.publish(service)
 
     startup = Startup(load)
-    app = service_app("Wilkins oracle", token, MAX_BODY_BYTES)
+    app = service_app("Wilkins oracle", token, MAX_BODY_BYTES, room_for(settings.queue_cells))
     app.include_router(answer_routes(startup))
-    app.include_router(game_routes(startup))
+    app.include_router(game_routes(lambda: startup.core.games))
     app.include_router(health_routes(startup, metrics.registry))
     return app, startup

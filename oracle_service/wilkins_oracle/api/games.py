@@ -1,34 +1,49 @@
-"""Routes that host games."""
+"""Routes that host games, and say who replies in them."""
 
-from fastapi import APIRouter
+from collections.abc import Callable
+from functools import partial
 
-from wilkins_oracle.service import OracleService
-from wilkins_shared.startup import Startup
-from wilkins_shared.wire import AskMove, GameState, GuessMove, MoveReply, NewGame
+from fastapi import APIRouter, Request
+
+from wilkins_oracle.games.hosted import Games
+from wilkins_shared.web.departure import while_wanted
+from wilkins_shared.wire import AskMove, GameState, GuessMove, MoveReply, NewGame, OracleInfo, PoolsReply
 
 
-def game_routes(startup: Startup[OracleService]) -> APIRouter:
-    router = APIRouter(prefix="/games", tags=["games"])
+def game_routes(games: Callable[[], Games]) -> APIRouter:
+    """`games` raises `NotReady` until the service has started."""
+    router = APIRouter(tags=["games"])
 
-    @router.post("", response_model_exclude_none=True)
-    def start_game(game: NewGame | None = None) -> GameState:
+    @router.get("/info")
+    async def info() -> OracleInfo:
+        """What decides this service's answers."""
+        return games().host.info()
+
+    @router.get("/pools")
+    async def pools() -> PoolsReply:
+        """The items and questions that games may use."""
+        served = games().host.pools()
+        return PoolsReply(items=served.items.names, questions=served.questions.names)
+
+    @router.post("/games", response_model_exclude_none=True)
+    async def start_game(request: Request, game: NewGame | None = None) -> GameState:
         """Hide an item: the one given, or a random one."""
         game = game or NewGame()
-        return startup.core.games.start(game.item, game.id, game.budget)
+        return await while_wanted(request, partial(games().start, game.item, game.id, game.budget))
 
-    @router.post("/{game_id}/ask")
-    def ask_in_game(game_id: str, move: AskMove) -> MoveReply:
+    @router.post("/games/{game_id}/ask")
+    async def ask_in_game(request: Request, game_id: str, move: AskMove) -> MoveReply:
         """Spend a move on a question from the pool."""
-        return startup.core.games.move(game_id, "ask", move.question, move.turn)
+        return await while_wanted(request, partial(games().move, game_id, "ask", move.question, move.turn))
 
-    @router.post("/{game_id}/guess")
-    def guess_in_game(game_id: str, move: GuessMove) -> MoveReply:
+    @router.post("/games/{game_id}/guess")
+    async def guess_in_game(request: Request, game_id: str, move: GuessMove) -> MoveReply:
         """Spend a move on a guess from the pool."""
-        return startup.core.games.move(game_id, "guess", move.item, move.turn)
+        return await while_wanted(request, partial(games().move, game_id, "guess", move.item, move.turn))
 
-    @router.get("/{game_id}", response_model_exclude_none=True)
+    @router.get("/games/{game_id}", response_model_exclude_none=True)
     def read_game(game_id: str) -> GameState:
         """The game so far. The item shows only once it is done."""
-        return startup.core.games.state(game_id)
+        return games().state(game_id)
 
     return router

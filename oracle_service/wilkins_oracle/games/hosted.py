@@ -1,17 +1,19 @@
 """The Interactor. A game is a ledger of turns, so a retry is free and any replica can go on with it."""
 
 import secrets
+import threading
 from dataclasses import asdict, dataclass, replace
+from typing import Protocol
 
-from wilkins_oracle.batcher import Priority
-from wilkins_oracle.metrics import OracleMetrics
-from wilkins_oracle.oracle import Oracle
-from wilkins_shared.errors import Conflict, EngineFailure, GameOver, InvalidInput, TurnConflict, UnknownCell
+from prometheus_client import Histogram
+
+from wilkins_shared.errors import Conflict, GameOver, TurnConflict
 from wilkins_shared.game import Referee, Rules
 from wilkins_shared.logs import log_event
 from wilkins_shared.storage.ledger import Ledger
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.wire import GameState, MoveKind, MoveReply, Reply, Turn
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.wire import GameState, MoveKind, MoveReply, OracleInfo, Reply, Turn
 
 
 @dataclass(frozen=True)
@@ -59,65 +61,69 @@ class Game:
         )
 
 
-class Games:
-    def __init__(self, oracle: Oracle, ledger: Ledger, metrics: OracleMetrics) -> None:
-        self._oracle = oracle
-        self._ledger = ledger
-        self._metrics = metrics
+class Host(Protocol):
+    """Who replies to moves. `gone` is set once the caller has hung up. No error may name the hidden item."""
 
-    def start(self, item: str | None, game_id: str | None, budget: int | None) -> GameState:
-        info, items = self._oracle.info(), self._oracle.pools().items
+    def info(self) -> OracleInfo: ...
+
+    def pools(self) -> Pools: ...
+
+    def begin(self, game: Game, budget: int | None, gone: threading.Event) -> None:
+        """Prepare for a new game, or refuse it. `budget` is the caller's, if one was set."""
+
+    def reply(self, game: Game, kind: MoveKind, name: str, gone: threading.Event) -> Reply: ...
+
+
+class Games:
+    def __init__(self, host: Host, ledger: Ledger, scores: Histogram) -> None:
+        self.host = host
+        self._ledger = ledger
+        self._scores = scores
+
+    def start(
+        self, item: str | None, game_id: str | None, budget: int | None, gone: threading.Event
+    ) -> GameState:
+        info, items = self.host.info(), self.host.pools().items
         hidden = secrets.choice(items.names) if item is None else items.spelling(item)
         header = Header(hidden, budget or info.budget, info.move_cost, info.oracle_id, info.store_id)
         game = Game(game_id or secrets.token_hex(12), header, [])
+        self.host.begin(game, budget, gone)
         self._ledger.start(game.id, asdict(header))
         return game.state()
 
     def state(self, game_id: str) -> GameState:
         return self._read(game_id).state()
 
-    def move(self, game_id: str, kind: MoveKind, text: str, turn: int | None) -> MoveReply:
-        pools = self._oracle.pools()
+    def move(
+        self, game_id: str, kind: MoveKind, text: str, turn: int | None, gone: threading.Event
+    ) -> MoveReply:
+        pools = self.host.pools()
         while True:  # again only after losing a race for a turn, and a game has few turns
             game = self._read(game_id)
             if turn is not None and _was_played(game, turn, kind, text):
                 return game.reply_to(turn)
             name = pools.for_move(kind).spelling(text)
             _check_turn(game, turn)
-            played = Turn(kind=kind, text=name, reply=self._reply(game.header, kind, name))
+            played = Turn(kind=kind, text=name, reply=self.host.reply(game, kind, name, gone))
             game = replace(game, turns=[*game.turns, played])
-            if self._ledger.append(game_id, len(game.turns), played.model_dump(), closes=game.referee.done):
-                if game.referee.done:
-                    self._metrics.scores.observe(game.referee.score)
-                    log_event(
-                        "game_over",
-                        game_id=game_id,
-                        moves=len(game.turns),
-                        score=round(game.referee.score, 4),
-                    )
-                return game.reply_to(len(game.turns))
+            referee, moves = game.referee, len(game.turns)
+            if self._ledger.append(game_id, moves, played.model_dump(), closes=referee.done):
+                if referee.done:
+                    self._scores.observe(referee.score)
+                    log_event("game_over", game_id=game_id, moves=moves, score=round(referee.score, 4))
+                return game.reply_to(moves)
 
     def _read(self, game_id: str) -> Game:
         header, *turns = self._ledger.read(game_id)
         return Game(game_id, Header(**header), [Turn(**turn) for turn in turns])
 
-    def _reply(self, header: Header, kind: MoveKind, name: str) -> Reply:
-        if kind == "guess":
-            return "correct" if name_key(name) == name_key(header.item) else "wrong"
-        if header.oracle_id != self._oracle.info().oracle_id:
-            raise Conflict(
-                f"This game began under oracle {header.oracle_id}, which is no longer the one here."
-            )
-        # An engine's own message may name the hidden item, so it goes no further.
-        try:
-            (verdict,) = self._oracle.answer([(header.item, name)], Priority.GAME)
-        except InvalidInput:
-            raise UnknownCell(
-                f"The oracle has no answer to {name!r} in this game. It cost nothing."
-            ) from None
-        except EngineFailure:
-            raise EngineFailure("The engine failed or timed out, at no cost. POST /ask shows why.") from None
-        return "yes" if verdict.yes else "no"
+
+def check_origin(game: Game, info: OracleInfo) -> None:
+    if game.header.oracle_id != info.oracle_id:
+        raise Conflict(
+            f"This game began under oracle {game.header.oracle_id}, which is no longer the one here, "
+            "so the replies could differ."
+        )
 
 
 def _was_played(game: Game, turn: int, kind: MoveKind, text: str) -> bool:

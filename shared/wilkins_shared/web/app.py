@@ -14,6 +14,7 @@ from wilkins_shared.tokens import clean_token
 from wilkins_shared.web.errors import ERROR_RESPONSES, handle_errors
 from wilkins_shared.web.guards import Guards
 from wilkins_shared.web.readiness import Readiness
+from wilkins_shared.web.room import Room
 
 # More than the oracle's queue holds, so that bulk callers who wait never keep a game turn from a thread.
 THREADS = 256
@@ -29,7 +30,7 @@ class ServiceApp(FastAPI):
         return schema
 
 
-def service_app(title: str, token: str | None, max_body: int) -> FastAPI:
+def service_app(title: str, token: str | None, max_body: int, room: Room | None = None) -> FastAPI:
     app = ServiceApp(
         title=title,
         version=version("wilkins"),
@@ -39,7 +40,8 @@ def service_app(title: str, token: str | None, max_body: int) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.add_middleware(Guards, token=clean_token(token), is_public=_is_public, max_body=max_body)
+    room = room or Room(32 * max_body, max_body)
+    app.add_middleware(Guards, token=clean_token(token), is_public=_is_public, max_body=max_body, room=room)
     handle_errors(app)
     return app
 

@@ -1,0 +1,40 @@
+"""Replies to a game's moves from the oracle's own answers."""
+
+import threading
+
+from wilkins_oracle.batcher import Priority
+from wilkins_oracle.games.hosted import Game, check_origin
+from wilkins_oracle.oracle import Oracle
+from wilkins_shared.errors import EngineFailure, InvalidInput, UnknownCell
+from wilkins_shared.tables.names import name_key
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.wire import MoveKind, OracleInfo, Reply
+
+
+class OracleHost:
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle = oracle
+
+    def info(self) -> OracleInfo:
+        return self._oracle.info()
+
+    def pools(self) -> Pools:
+        return self._oracle.pools()
+
+    def begin(self, game: Game, budget: int | None, gone: threading.Event) -> None:
+        """The oracle keeps nothing for a game."""
+
+    def reply(self, game: Game, kind: MoveKind, name: str, gone: threading.Event) -> Reply:
+        if kind == "guess":
+            return "correct" if name_key(name) == name_key(game.header.item) else "wrong"
+        check_origin(game, self.info())
+        # An engine's own message may name the hidden item, so it goes no further.
+        try:
+            (verdict,) = self._oracle.answer([(game.header.item, name)], Priority.GAME, gone)
+        except InvalidInput:
+            raise UnknownCell(
+                f"The oracle has no answer to {name!r} in this game. It cost nothing."
+            ) from None
+        except EngineFailure:
+            raise EngineFailure("The engine failed or timed out, at no cost. POST /ask shows why.") from None
+        return "yes" if verdict.yes else "no"
