@@ -9,6 +9,7 @@ import typer
 from wilkins.commands.build import build
 from wilkins.commands.demo import demo
 from wilkins.commands.evaluate import evaluate
+from wilkins.commands.interactor import serve_interactor
 from wilkins.commands.ioai import export_ioai, fetch_pools
 from wilkins.commands.kaggle import export_kaggle, match
 from wilkins.commands.labyrinth import app as labyrinth
@@ -34,6 +35,7 @@ app.command()(demo)
 app.command()(evaluate)
 app.command()(play)
 _group("oracle", "The service that answers questions and hosts games.", serve=serve_oracle)
+_group("interactor", "The service that hosts games for your own Interactor class.", serve=serve_interactor)
 _group("solver", "The service that finds the hidden item.", serve=serve_solver)
 _group(
     "table",

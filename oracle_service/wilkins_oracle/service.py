@@ -1,14 +1,18 @@
-"""Puts an oracle together from its settings."""
+"""Puts an oracle, or the proxy for an Interactor class, together from its settings."""
 
+import secrets
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
+from prometheus_client import Histogram
+
 from wilkins_oracle.engine_factory import open_engine
+from wilkins_oracle.games.class_host import ClassHost
 from wilkins_oracle.games.hosted import Games
 from wilkins_oracle.games.oracle_host import OracleHost
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.oracle import Oracle
-from wilkins_oracle.settings import OracleSettings
+from wilkins_oracle.settings import InteractorSettings, OracleSettings
 from wilkins_shared.storage.database import Database
 from wilkins_shared.storage.ledger import Ledger
 
@@ -28,3 +32,24 @@ def open_oracle(settings: OracleSettings, metrics: OracleMetrics, resources: Exi
     ledger = Ledger(database, "game", settings.retention)  # a bad database shows before a slow model load
     oracle = resources.enter_context(closing(Oracle(open_engine(settings), database, settings, metrics)))
     return OracleService(oracle, Games(OracleHost(oracle), ledger, metrics.scores), database)
+
+
+@dataclass(frozen=True)
+class InteractorService:
+    host: ClassHost
+    games: Games
+    database: Database
+
+
+def open_interactor(
+    settings: InteractorSettings, scores: Histogram, resources: ExitStack
+) -> InteractorService:
+    """Open the ledger and load the class. Both close with `resources`."""
+    database = resources.enter_context(
+        closing(Database.open(settings.database_url, settings.data_dir / "interactor.db"))
+    )
+    ledger = Ledger(database, "game", settings.retention)
+    store_id = database.settle("store_id", secrets.token_hex(8))
+    host = resources.enter_context(closing(ClassHost(settings, store_id)))
+    host.start()
+    return InteractorService(host, Games(host, ledger, scores), database)

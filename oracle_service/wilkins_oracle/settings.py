@@ -1,4 +1,4 @@
-"""Everything an operator can choose about an oracle."""
+"""Everything an operator can choose about an oracle, or about the proxy for an Interactor class."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +8,7 @@ from wilkins_shared.game import Rules
 from wilkins_shared.storage.ledger import Retention
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
+from wilkins_shared.user_code import UserCode
 
 
 @dataclass(frozen=True)
@@ -26,3 +27,15 @@ class OracleSettings:
     queue_cells: int = 200_000
     engine_timeout: float = 120.0  # seconds for one batch
     engine_patience: float = 30.0  # seconds for which the engine may be down or hung before the service stops
+
+
+@dataclass(frozen=True)
+class InteractorSettings:
+    code: UserCode
+    pools: Pools
+    data_dir: Path
+    database_url: str | None = None
+    retention: Retention = field(default_factory=Retention)
+    max_instances: int = 256
+    call_timeout: float = 120.0  # seconds
+    load_timeout: float = 3600.0  # seconds for the import and the first instance, which may fetch a model
