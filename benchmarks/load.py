@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import random
 import socket
 import statistics
 import subprocess
@@ -24,6 +25,7 @@ from wilkins.launch import launch
 CONNECTIONS = 16
 BATCH_SECONDS = 0.2
 TABLE = bundled_table()
+DICE = random.Random(0)
 EMPTY_APP = """
 import sys, fastapi, uvicorn
 app = fastapi.FastAPI()
@@ -88,9 +90,19 @@ async def start_many(url: str, path: str, count: int) -> list[Any]:
 
 
 async def relay(connection: Connection, job: tuple[dict[str, Any], str]) -> None:
-    """Play a session to its end, answering for a hidden item."""
+    """Play a session to its end, answering for a hidden item.
+
+    It opens with two facts drawn at random, so that later moves miss the solver's cache of positions.
+    """
     state, item = job
     row = TABLE.answers[TABLE.item_pool.index(item)]
+    for column in DICE.sample(range(len(row)), 2):
+        fact = {
+            "turn": state["turn"],
+            "question": TABLE.questions[column],
+            "answer": ("no", "yes")[row[column]],
+        }
+        state = await connection.post(f"/solve/sessions/{state['id']}/facts", fact)
     while not state["done"]:
         kind, text = state["move"]["kind"], state["move"]["text"]
         yes = row[TABLE.question_pool.index(text)] if kind == "ask" else text == item
@@ -104,7 +116,7 @@ async def throughput(empty: str, oracle: str, solver: str, rounds: int) -> dict[
     ]
     runs: dict[str, list[dict[str, float]]] = {"empty": [], "stored_ask": [], "session_turn": []}
     for _ in range(1 + rounds):  # the first round warms up, and stores the answers
-        sessions = list(zip(await start_many(solver, "/solve/sessions", 500), cycle(TABLE.items)))
+        sessions = list(zip(await start_many(solver, "/solve/sessions", 200), cycle(TABLE.items)))
         runs["empty"].append(await drive(empty, cells * 8, lambda c, cell: c.post("/empty", cell)))
         runs["stored_ask"].append(await drive(oracle, cells * 8, lambda c, cell: c.post("/ask", cell)))
         runs["session_turn"].append(await drive(solver, sessions, relay))

@@ -9,13 +9,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from wilkins_shared.tables.table import Table
 from wilkins_solver.planning.bounds import score_ceiling
-from wilkins_solver.planning.problem import Problem, Step
+from wilkins_solver.planning.problem import Step
 from wilkins_solver.planning.scoring import expected_score
 from wilkins_solver.solver import Solver
 
@@ -54,13 +55,17 @@ def print_scores(data: Path) -> None:
         print(f"{name:22}", *(f"{score:.4f} " for score in scores), cost, flush=True)
 
 
-def textbook_question(problem: Problem, steps: list[Step]) -> int:
-    """The peer: greedy Bayes as it is usually written in NumPy."""
-    yes, belief = problem.likelihood[:, :, 1], problem.prior.copy()
-    for move, outcome in steps:
-        if move.kind == "ask":
-            belief *= problem.likelihood[:, move.index, outcome] + 1e-9
-    return int(np.argmin(np.abs(belief / belief.sum() @ yes - 0.5)))
+def textbook_question(yes: np.ndarray, steps: list[Step]) -> int:
+    """The peer: the most even split, by one product with a contiguous float32 matrix of chances of yes."""
+    belief = np.ones(len(yes), np.float32)
+    for (kind, index), outcome in steps:
+        if kind == "ask":
+            belief *= (yes[:, index] if outcome else 1 - yes[:, index]) + np.float32(1e-9)
+        else:
+            belief[index] = 0
+        belief /= belief.sum()
+    belief[belief < 1e-20] = 0  # subnormal numbers are slow
+    return int(np.argmin(np.abs(belief @ yes / belief.sum() - 0.5)))
 
 
 def positions(solver: Solver) -> Iterator[list[Step]]:
@@ -73,14 +78,15 @@ def positions(solver: Solver) -> Iterator[list[Step]]:
             steps.append(Step(move, int(outcome)))
 
 
-def move_times(choose: Callable[[list[Step]], object], games: list[list[Step]]) -> tuple[float, float]:
-    """The mean and the longest, in milliseconds of CPU."""
-    times = []
-    for steps in games:
+def move_time(choose: Callable[[list[Step]], object], games: list[list[Step]]) -> float:
+    """The mean, in milliseconds of CPU, of the best of three rounds."""
+    rounds = []
+    for _ in range(3):
         start = time.process_time()
-        choose(steps)
-        times.append(1000 * (time.process_time() - start))
-    return float(np.mean(times)), max(times)
+        for steps in games:
+            choose(steps)
+        rounds.append(1000 * (time.process_time() - start) / len(games))
+    return min(rounds)
 
 
 def measure_size(items: int, questions: int, noise: float, lookahead: bool) -> None:
@@ -92,27 +98,29 @@ def measure_size(items: int, questions: int, noise: float, lookahead: bool) -> N
     if lookahead:
         print(f"  plan: {timed_plan(solver)}")
     greedy = solver.with_policy(None)
-    times = {"greedy": move_times(greedy.next_move, games := list(positions(greedy)))}
+    games = list(positions(greedy))
     if lookahead:
-        times["planned"] = move_times(solver.next_move, list(positions(solver)))
+        print(f"  planned move: {move_time(solver.next_move, list(positions(solver))):.3f} ms")
     print(
         f"  peak memory of the process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB"
     )
-    peer, _ = move_times(lambda steps: textbook_question(solver.problem, steps), games[:15])
-    for name, (mean, longest) in times.items():
-        print(f"  {name} move: {mean:.3f} ms, at most {longest:.2f}; {peer / mean:.1f} × the peer's speed")
+    textbook = partial(textbook_question, np.ascontiguousarray(solver.problem.dense[:, :, 1]))
+    for name, places in (("opening", [[]] * GAMES), ("mean", games)):
+        ours, peer = move_time(greedy.next_move, places), move_time(textbook, places)
+        print(f"  {name} greedy move: {ours:.2f} ms, {ours / peer:.1f} × the peer's {peer:.2f} ms")
     sys.stdout.flush()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="scores, speed, large; by default all")
+    parser.add_argument("parts", nargs="*", help="scores, speed, large, or moves (speed with no plans)")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     options = parser.parse_args()
     parts = options.parts or ["scores", "speed", "large"]
     if "scores" in parts:
         print_scores(options.data)
     sizes = [(*size, True) for size in SIZES if "speed" in parts]
+    sizes += [(*size, False) for size in SIZES if "moves" in parts]
     sizes += [(15000, 5000, 0.02, False)] * ("large" in parts)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # a fresh process has its own peak memory
         for size in sizes:
