@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wilkins_shared.errors import InvalidInput, TooLarge
 from wilkins_shared.tables.names import Pool
+from wilkins_shared.tables.traits import Choice, Measure, Notes, select_traits
 
 YES, NO, UNKNOWN = 1, 0, -1
 MAX_CELLS = 100_000_000
@@ -43,6 +44,9 @@ class Table:
     priors: NDArray[np.float64] | None = None  # [item]: relative weights
     costs: NDArray[np.float64] | None = None  # [question]: in moves
     manifest: Manifest = field(default_factory=Manifest)
+    traits: tuple[Choice | Measure, ...] = ()
+    notes: Notes = field(default_factory=Notes)
+    folder: Path | None = None  # that it was loaded from, where its pictures are
 
     def __post_init__(self) -> None:
         check_size(len(self.items), len(self.questions))
@@ -61,6 +65,12 @@ class Table:
         for name, weights in (("priors", self.priors), ("costs", self.costs)):
             if weights is not None and not (np.isfinite(weights) & (weights > 0)).all():
                 raise InvalidInput(f"A table's {name} must be numbers above 0.")
+        for trait in self.traits:
+            if not all(name in self.question_pool for name in trait.questions) or not trait.questions:
+                raise InvalidInput(f"The table lacks the yes/no questions of {trait.text!r}.")
+            if isinstance(trait, Measure) and trait.low.shape != self.shape[:1]:
+                raise InvalidInput(f"{trait.text!r} needs a range for each item.")
+        _ = self.askable_pool  # no trait may share its text with another question
 
     def _coerce(self, name: str, shape: tuple[int, ...], dtype: type) -> None:
         if (values := getattr(self, name)) is not None:
@@ -94,6 +104,16 @@ class Table:
     def question_pool(self) -> Pool:
         return Pool(self.questions, "question")
 
+    @cached_property
+    def askable_pool(self) -> Pool:
+        """The yes/no questions, and then the traits."""
+        texts = [trait.text for trait in self.traits]
+        return Pool([*self.questions, *texts], "question") if texts else self.question_pool
+
+    def trait_named(self, text: str) -> Choice | Measure | None:
+        position = self.askable_pool.index(text) - len(self.questions)
+        return self.traits[position] if position >= 0 else None
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.items), len(self.questions)
@@ -110,18 +130,27 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        """Names the contents, whatever file they came from."""
+        """Names the yes/no contents, whatever file they came from."""
         content = hashlib.sha256(json.dumps([self.items, self.questions]).encode())
         for name, values in self.arrays.items():
             content.update(name.encode())
             content.update(np.ascontiguousarray(values).data)
         return content.hexdigest()[:16]
 
+    @cached_property
+    def edition(self) -> str:
+        """Names the contents with the traits. Without any, it is the digest."""
+        traits = json.dumps([vars(trait) for trait in self.traits], default=np.ndarray.tolist)
+        return (
+            hashlib.sha256((self.digest + traits).encode()).hexdigest()[:16] if self.traits else self.digest
+        )
+
     def cost_of(self, kind: str, text: str) -> float:
         """What an "ask" or a "guess" takes from the budget."""
-        return (
-            1 if kind == "guess" or self.costs is None else float(self.costs[self.question_pool.index(text)])
-        )
+        if kind == "guess" or self.costs is None:
+            return 1
+        trait = self.trait_named(text)
+        return float(self.costs[self.question_pool.index(trait.questions[0] if trait else text)])
 
     def select(self, items: Sequence[str] | None = None, questions: Sequence[str] | None = None) -> "Table":
         """The named rows and columns, in the order given."""
@@ -129,11 +158,13 @@ class Table:
         columns = [
             self.question_pool.index(name) for name in (self.questions if questions is None else questions)
         ]
+        kept = [self.questions[column] for column in columns]
         axes: dict[str, Any] = {"priors": rows, "costs": columns}
         return replace(
             self,
             items=[self.items[row] for row in rows],
-            questions=[self.questions[column] for column in columns],
+            questions=kept,
+            traits=select_traits(self.traits, rows, kept),
             **{name: values[axes.get(name, np.ix_(rows, columns))] for name, values in self.arrays.items()},
         )
 
