@@ -47,7 +47,7 @@ def compare(options: argparse.Namespace, nouns: list[str]) -> None:
     """No handshake, and the model answers."""
     from kaggle_batches import Batcher, StoredChat, play_together
 
-    from wilkins_oracle.engines.models.free_text import LocalChat
+    from wilkins_oracle.engines.models.local_chat import LocalChat
 
     stored = json.loads(options.replies.read_text()) if options.replies and options.replies.exists() else {}
     replies = stored.setdefault(options.model, {})

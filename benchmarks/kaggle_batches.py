@@ -15,7 +15,7 @@ from transformers import AttentionInterface
 
 from wilkins.contests.kaggle.matches import Episode
 from wilkins.contests.kaggle.timed_chat import Messages, TimedChat
-from wilkins_oracle.engines.models.free_text import LocalChat
+from wilkins_oracle.engines.models.local_chat import LocalChat
 from wilkins_oracle.engines.tree.projections import best_projection
 
 

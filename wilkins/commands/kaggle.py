@@ -3,6 +3,7 @@
 import random
 from dataclasses import asdict, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -111,8 +112,9 @@ def _model_player(name: str, url: str | None, api_key: str | None) -> "ModelPlay
     from wilkins.contests.kaggle.game import MOVE_SECONDS
     from wilkins.contests.kaggle.model_player import ModelPlayer
     from wilkins.contests.kaggle.timed_chat import TimedChat
-    from wilkins_oracle.engines.models.free_text import LocalChat, RemoteChat
+    from wilkins_oracle.engines.models.local_chat import LocalChat
+    from wilkins_oracle.engines.models.server import ModelServer
 
-    chat = RemoteChat(url, name, api_key) if url else LocalChat(name)
+    chat = partial(ModelServer(url, api_key).chat, name) if url else LocalChat(name)
     chat([{"role": "user", "content": "Hello"}], 1, 0.0, MOVE_SECONDS)
     return ModelPlayer(TimedChat(lambda: chat))

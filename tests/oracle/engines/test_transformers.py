@@ -10,6 +10,7 @@ from benchmarks.engine_models import TINY_SHAPE
 from tests.oracle.engines.cells import CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.devices import cells_per_call, choose_dtype
+from wilkins_oracle.engines.models.local_chat import LocalChat
 from wilkins_oracle.engines.reference import PlainGenerator, ReferenceEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_oracle.engines.tree import decoder
@@ -197,7 +198,9 @@ def test_a_truncated_file(altered, file):
 
 
 def test_missing_weights_and_folders(altered, tmp_path):
-    with pytest.raises(InvalidInput, match=re.escape("lack the weights model.norm.weight")):
-        on_cpu(altered(lambda weights: weights.pop("model.norm.weight")))
+    incomplete = altered(lambda weights: weights.pop("model.norm.weight"))
+    for load in (on_cpu, LocalChat):
+        with pytest.raises(InvalidInput, match=re.escape("lack the weights model.norm.weight")):
+            load(incomplete)
     with pytest.raises(InvalidInput, match="no folder"):
         on_cpu(str(tmp_path / "absent"))

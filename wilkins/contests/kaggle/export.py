@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wilkins.contests.kaggle.assembly import DATA_FOLDER, pack_table, packed_vocabulary
 from wilkins.export.bundle import bundle, embed
-from wilkins_oracle.engines.models.free_text import model_files
+from wilkins_oracle.engines.models.weights import model_files
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.storage.files import atomic_write
 from wilkins_shared.tables.table import Table
@@ -26,7 +26,7 @@ from pathlib import Path
 from typing import Any
 
 from wilkins.contests.kaggle.assembly import unpack_agent
-from wilkins_oracle.engines.models.free_text import LocalChat
+from wilkins_oracle.engines.models.local_chat import LocalChat
 from wilkins.contests.kaggle.agent import Agent
 
 '''

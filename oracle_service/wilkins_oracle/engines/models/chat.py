@@ -11,6 +11,7 @@ from transformers import AutoTokenizer
 
 from wilkins_oracle.engines.base import PROBE_CELLS, Engine, Identity, ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint
+from wilkins_oracle.engines.models.weights import loading
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, parse_reply, user_message
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
@@ -35,7 +36,7 @@ class Chat:
     def __init__(self, options: ModelOptions) -> None:
         self.template = checked_template(options.template)
         self.checkpoint = checkpoint = Checkpoint(options)
-        with checkpoint.loading():
+        with loading(checkpoint.name):
             self.tokenizer = AutoTokenizer.from_pretrained(checkpoint.source, revision=checkpoint.commit)
             self._opening, self._closing = self._frame()
         positions: int = checkpoint.config.get("max_position_embeddings") or MAX_CONTEXT_TOKENS

@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from transformers.utils import cached_file
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_shared.errors import InvalidInput, WilkinsError
+from wilkins_oracle.engines.models.weights import loading
+from wilkins_shared.errors import InvalidInput
 
 DTYPE_NAMES = {
     **dict.fromkeys(("float32", "fp32", "float"), "float32"),
@@ -43,7 +42,7 @@ class Checkpoint:
     def __init__(self, options: ModelOptions) -> None:
         self.name = options.model
         folder = Path(options.model).expanduser()
-        with self.loading():
+        with loading(self.name):
             if folder.is_dir():
                 self.source, self.commit = str(folder), None
                 self.config = _read_settings(folder / "config.json")
@@ -56,17 +55,6 @@ class Checkpoint:
                 self.config = _read_settings(config)
                 self.revision = config.parent.name
             self.generation = self._generation_settings()
-
-    @contextmanager
-    def loading(self) -> Iterator[None]:
-        """Report whatever the loaders raise for missing or broken files as one clear error."""
-        try:
-            yield
-        except (WilkinsError, ModuleNotFoundError):
-            raise
-        except Exception as error:
-            cause = " ".join(str(error).split())[:400] or type(error).__name__
-            raise InvalidInput(f"The model {self.name!r} cannot be loaded: {cause}") from error
 
     def _generation_settings(self) -> dict[str, Any]:
         path = cached_file(

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM
 
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint, dtype_name
-from wilkins_shared.errors import EngineFailure, InvalidInput
+from wilkins_oracle.engines.models.weights import load_weights
+from wilkins_shared.errors import InvalidInput
 
 AMPERE = (8, 0)  # the first CUDA compute capability with bfloat16
 CONTAINER_MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -44,19 +44,7 @@ def load_model(checkpoint: Checkpoint, options: ModelOptions) -> tuple[Any, str]
     """The model on its device, and the name of its dtype."""
     device = choose_device(options.device)
     dtype = choose_dtype(options.dtype, device)
-    with checkpoint.loading():
-        model, report = AutoModelForCausalLM.from_pretrained(
-            checkpoint.source,
-            revision=checkpoint.commit,
-            dtype=getattr(torch, dtype),
-            output_loading_info=True,
-        )
-        if report["missing_keys"]:  # transformers would fill them with random numbers
-            raise ValueError(f"its files lack the weights {min(report['missing_keys'])}")
-    try:
-        return model.to(device).eval(), dtype
-    except torch.cuda.OutOfMemoryError as error:
-        raise EngineFailure(f"The model {checkpoint.name!r} in {dtype} does not fit on {device}.") from error
+    return load_weights(checkpoint.source, checkpoint.commit, str(device), dtype), dtype
 
 
 def free_bytes(device: torch.device) -> int:

@@ -23,7 +23,7 @@ class ModelServer:
         if api_key and not (api_key.isascii() and api_key.strip().isprintable()):
             raise InvalidInput("The model server's API key holds characters that a header cannot.")
         headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
-        self._http = httpx.Client(base_url=base, headers=headers, timeout=TIMEOUT)
+        self._http = httpx.Client(base_url=base, headers=headers)
         self.name = f"The model server at {base.copy_with(userinfo=b'')}"
 
     def find_model(self, model: str) -> tuple[str, str]:
@@ -40,11 +40,18 @@ class ModelServer:
             "name (vLLM's --served-model-name, llama.cpp's --alias)."
         )
 
+    def chat(
+        self, model: str, messages: list[dict[str, str]], tokens: int, temperature: float, seconds: float
+    ) -> str:
+        body = {"model": model, "messages": messages, "max_tokens": tokens, "temperature": temperature}
+        with self.reply_to("chat/completions", body, httpx.Timeout(seconds)) as completion:
+            return str(completion["choices"][0]["message"]["content"] or "")
+
     @contextmanager
-    def reply_to(self, path: str, body: dict[str, Any] | None = None) -> Iterator[Any]:
+    def reply_to(self, path: str, body: Any = None, timeout: httpx.Timeout | None = None) -> Iterator[Any]:
         """Yield the reply's JSON. If the block cannot read it, that is the server's failure."""
         try:
-            response = self._send(path, body)
+            response = self._send(path, body, timeout or TIMEOUT)
         except httpx.HTTPStatusError as error:
             status, text = error.response.status_code, " ".join(error.response.text.split())[:300]
             raise EngineFailure(f"{self.name} replied {status} to /{path}: {text}") from error
@@ -60,11 +67,12 @@ class ModelServer:
     def close(self) -> None:
         self._http.close()
 
-    def _send(self, path: str, body: dict[str, Any] | None) -> httpx.Response:
+    def _send(self, path: str, body: Any, timeout: httpx.Timeout) -> httpx.Response:
         retrying = stamina.RetryingCaller(attempts=ATTEMPTS, wait_initial=0.2, wait_jitter=0.2)
         method = "GET" if body is None else "POST"
         return retrying(
-            _worth_repeating, lambda: self._http.request(method, path, json=body).raise_for_status()
+            _worth_repeating,
+            lambda: self._http.request(method, path, json=body, timeout=timeout).raise_for_status(),
         )
 
 
@@ -75,14 +83,14 @@ def _worth_repeating(error: BaseException) -> bool:
 
 
 def _base_url(url: str | None) -> httpx.URL:
-    problem = InvalidInput("The remote engine needs its server's URL, such as http://127.0.0.1:8080/v1.")
+    problem = InvalidInput("A remote model needs its server's URL, such as http://127.0.0.1:8080/v1.")
     try:
         base = httpx.URL((url or "").strip())
     except httpx.InvalidURL as error:
         raise problem from error
     if base.scheme not in ("http", "https") or not base.host:
         raise problem
-    path = base.path.rstrip("/").removesuffix("/completions")
+    path = base.path.rstrip("/").removesuffix("/completions").removesuffix("/chat")
     return base.copy_with(path=path if "/v1" in path else f"{path}/v1")
 
 
