@@ -127,6 +127,19 @@ def test_little_memory_changes_no_answer(tiny, monkeypatch):
         assert_agree(engine.answer(cells), expected)
 
 
+@pytest.mark.parametrize("gigabytes", [0, 1e-4])
+def test_prefix_memory_bounds_the_cache_and_changes_no_answer(tiny, tiny_verdicts, gigabytes):
+    engine = on_cpu(tiny, prefix_memory=gigabytes)
+    tree, slot_bytes = engine.generator.tree, engine.generator.decoder.slot_bytes
+    engine.answer([(f"beast {number}", "why?") for number in range(40)])
+    for _ in range(2):
+        assert_agree(engine.answer(CELLS), tiny_verdicts)
+        tree.make_room()
+        kept = len(tree._children) * slot_bytes
+        assert 0.5 * gigabytes * 1e9 <= kept <= gigabytes * 1e9
+    assert (tree.capacity - tree.scratch_room) * slot_bytes <= gigabytes * 1e9
+
+
 def test_backs_off_when_memory_runs_out(tiny, tiny_verdicts, monkeypatch):
     engine, run = on_cpu(tiny), decoder.TreeDecoder.run
 
