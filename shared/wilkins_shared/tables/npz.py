@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from wilkins_shared.storage.archive import ArchiveFormat, Arrays, Header
 from wilkins_shared.tables.table import OPTIONAL_ARRAYS, Manifest, Table
@@ -19,4 +20,5 @@ def read_npz(path: Path) -> Table:
 
 
 def _table(header: Header, arrays: Arrays) -> Table:
-    return Table(header["items"], header["questions"], **arrays, manifest=Manifest(**header["manifest"]))
+    fields: dict[str, Any] = {**arrays, "manifest": Manifest(**header["manifest"])}
+    return Table(header["items"], header["questions"], **fields)
