@@ -1,59 +1,182 @@
-"""The compose files, as far as they can be checked with no Docker engine."""
+"""The compose files as Compose reads them, and their services as far as they run with no Docker engine."""
 
+import json
+import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
-import yaml
 
-from tests.support.services import Service
+from tests.support.paths import CHECKOUT
+from tests.support.services import write_pools
+from wilkins.testing import Service, stub_table
 
-FILES = ["docker-compose.yml", "compose.cpu.yml"]
+GPU, CPU = FILES = ["docker-compose.yml", "compose.cpu.yml"]
+PORTS = {"oracle": 8000, "solver": 8001, "interactor": 8002}
 
 
-def read(name):
-    """The file's services, with no variable set."""
-    text = re.sub(r"\$\{\w+:\+[^}]*\}", "", Path(name).read_text())
-    return yaml.safe_load(re.sub(r"\$\{\w+:-([^}]*)\}", r"\1", text))["services"]
+@pytest.fixture(scope="module")
+def compose():
+    for command in (["docker", "compose"], ["docker-compose"]):
+        if shutil.which(command[0]):
+            version = subprocess.run([*command, "version", "--short"], capture_output=True, text=True)
+            if version.returncode == 0 and not version.stdout.startswith("1."):
+                return command
+    pytest.skip("Docker Compose 2 or later is not installed")
+
+
+@pytest.fixture
+def read(compose, tmp_path):
+    """A file's services, given lines for `.env` and shell variables. The checkout's `.env` is unread."""
+    for name in FILES:
+        shutil.copy(CHECKOUT / name, tmp_path)
+    (tmp_path / "examples").symlink_to(CHECKOUT / "examples")
+
+    def read(name, *dotenv, **shell):
+        if dotenv:
+            (tmp_path / ".env").write_text("\n".join(dotenv))
+        environment = {"PATH": os.environ["PATH"], "HOME": str(Path.home()), **shell}
+        command = [*compose, "-f", name, "config", "--format", "json"]
+        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert (result.returncode, result.stderr) == (0, "")
+        return json.loads(result.stdout)["services"]
+
+    return read
+
+
+def on_the_host(service, text):
+    """`text`, or the host's path for it if it lies in one of the service's bind mounts."""
+    inside = PurePosixPath(os.path.normpath(text))
+    for mount in service["volumes"]:
+        if mount["type"] == "bind" and inside.is_relative_to(mount["target"]):
+            return str(Path(mount["source"], inside.relative_to(mount["target"])))
+    return text
+
+
+@pytest.mark.parametrize("dockerfile", ["oracle_service/Dockerfile", "solver_service/Dockerfile"])
+def test_images_are_pinned_and_not_root(dockerfile):
+    _, *stages = (CHECKOUT / dockerfile).read_text().split("\nFROM ")
+    assert stages
+    for stage in stages:
+        assert re.match(r"\S+:v?\d+\.\d+\.\d+", stage) and "\nUSER wilkins\n" in stage
+
+
+@pytest.mark.parametrize(("name", "engine", "target"), [(GPU, "vllm", "gpu"), (CPU, "recorded", "cpu")])
+def test_with_no_settings_the_pair_stays_on_loopback_and_its_logs_rotate(read, name, engine, target):
+    services = read(name)
+    assert set(services) == {"oracle", "solver"}
+    oracle = services["oracle"]
+    assert (oracle["environment"]["WILKINS_ENGINE"], oracle["build"]["target"]) == (engine, target)
+    assert ("deploy" in oracle) == (name == GPU)
+    for kind, service in services.items():
+        (port,) = service["ports"]
+        assert (port["host_ip"], port["published"], port["target"]) == (
+            "127.0.0.1",
+            str(PORTS[kind]),
+            PORTS[kind],
+        )
+        assert {"max-size", "max-file"} <= set(service["logging"]["options"])
+        for mount in service["volumes"]:  # Docker refuses to mount what is not there
+            if mount["type"] == "bind":
+                assert (CHECKOUT / Path(mount["source"]).relative_to(service["build"]["context"])).exists()
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_docker_compose_accepts_it(name, monkeypatch, tmp_path):
-    if not shutil.which("docker-compose"):
-        pytest.skip("docker-compose is not installed")
-    monkeypatch.setenv("WILKINS_POOLS", str(tmp_path))
-    config = subprocess.run(["docker-compose", "-f", name, "config"], check=True, capture_output=True).stdout
-    oracle = yaml.safe_load(config)["services"]["oracle"]
-    mounts = {mount["target"]: mount["source"] for mount in oracle["volumes"]}
-    assert mounts[oracle["environment"]["WILKINS_POOLS"]] == str(tmp_path)
+def test_settings_reach_every_container_and_the_hosts_own_values_do_not(read, name):
+    passed = {"WILKINS_BUDGET": "20", "WILKINS_TOKEN": "t", "HF_TOKEN": "hf_x", "VLLM_LOGGING_LEVEL": "DEBUG"}
+    hosts_own = {
+        "WILKINS_HOST": "127.0.0.1",
+        "WILKINS_PORT": "1234",
+        "WILKINS_DATA_DIR": "/home/me/data",
+        "WILKINS_ORACLE": "http://127.0.0.1:1234",
+        "HF_HOME": "/home/me/hf",
+        "HF_HUB_CACHE": "/home/me/hub",
+    }
+    lines = [f"{key}={value}" for key, value in (passed | hosts_own).items()]
+    services = read(name, *lines, COMPOSE_PROFILES="interactor")
+    for kind, port in PORTS.items():
+        environment = services[kind]["environment"]
+        assert passed.items() <= environment.items()
+        own = [environment[f"WILKINS_{key}"] for key in ("HOST", "PORT", "DATA_DIR")]
+        assert own == ["0.0.0.0", str(port), "/data"]
+        if kind == "solver":
+            assert environment["WILKINS_ORACLE"] == "http://oracle:8000"
+        else:
+            assert (environment["HF_HOME"], environment["HF_HUB_CACHE"]) == ("/weights", "/weights/hub")
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_ports_stay_on_loopback_and_images_are_pinned_and_not_root(name):
-    for service in read(name).values():
-        assert all(port.startswith("127.0.0.1:") for port in service["ports"])
-        for stage in Path(service["build"]["dockerfile"]).read_text().split("\nFROM ")[1:]:
-            assert re.match(r"\S+:v?\d+\.\d+\.\d+", stage) and "\nUSER wilkins\n" in stage
+def test_the_released_shell_variables_still_work_and_win(read, name, tmp_path):
+    for_oracle = {"WILKINS_ENGINE": "transformers", "WILKINS_MODEL": "a/b", "WILKINS_TOKEN": "t"}
+    for_solver = {"WILKINS_CELLS_PER_ITEM": "9", "WILKINS_TIME_LIMIT": "60", "WILKINS_TOKEN": "t"}
+    shell = for_oracle | for_solver | {"WILKINS_POOLS": "./pools"}
+    services = read(name, *(f"{key}=loses" for key in shell), **shell)
+    oracle, solver = services["oracle"], services["solver"]
+    assert for_oracle.items() <= oracle["environment"].items()
+    assert for_solver.items() <= solver["environment"].items()
+    assert on_the_host(oracle, oracle["environment"]["WILKINS_POOLS"]) == str(tmp_path / "pools")
+    assert not solver["environment"]["WILKINS_POOLS"]
 
 
-def test_the_cpu_files_commands_and_environment_play_a_game(tmp_path, request):
-    running = {}
-    for name, service in read("compose.cpu.yml").items():
-        program, kind, serve, *arguments = service["command"]
-        assert (program, serve) == ("wilkins", "serve")
-        environment = {key: value or "" for key, value in service["environment"].items()}
-        for peer, started in running.items():  # what compose's network does
-            address = f"http://{peer}:{started.inner_port}"
-            environment = {key: value.replace(address, started.url) for key, value in environment.items()}
-        running[name] = started = Service(kind, tmp_path / name, *arguments, env=environment)
-        request.addfinalizer(started.stop)
-        started.inner_port = service["ports"][0].rpartition(":")[2]
-        check = service["healthcheck"]["test"][-1].replace(f":{started.inner_port}/", f":{started.port}/")
-        subprocess.run([sys.executable, "-c", check], check=True)
-    assert (
-        running["oracle"].call("/ask", {"animal": "lion", "question": "is it a mammal?"})["answer"] == "yes"
-    )
+@pytest.mark.parametrize("table", ["t.xlsx", "./a b/t.csv", "../../t.npz", "/srv/t.tsv"])
+def test_a_table_is_mounted_under_its_own_ending(read, table, tmp_path):
+    for service in read(CPU, f"WILKINS_TABLE={table}").values():
+        inside = service["environment"]["WILKINS_TABLE"]
+        assert inside.startswith("/mnt/") and Path(inside).suffix == Path(table).suffix
+        assert on_the_host(service, inside) == os.path.normpath(tmp_path / table)
+
+
+def test_the_example_chooses_the_gpu_and_the_model_cache(read):
+    example = re.findall(r"^#(\w+=.*)", (CHECKOUT / ".env.example").read_text(), re.MULTILINE)
+    services = read(GPU, *example, "CUDA_VISIBLE_DEVICES=1")
+    oracle, environment = services["oracle"], services["oracle"]["environment"]
+    (gpu,) = oracle["deploy"]["resources"]["reservations"]["devices"]
+    assert (gpu["device_ids"], environment["CUDA_VISIBLE_DEVICES"]) == (["1"], "0")
+    assert on_the_host(oracle, environment["HF_HUB_CACHE"]) == str(Path.home() / ".cache/huggingface/hub")
+    assert environment["HF_HUB_OFFLINE"] == "1"
+    assert [services[kind]["ports"][0]["published"] for kind in PORTS] == ["9000", "9001", "9002"]
+
+
+@pytest.fixture
+def up(tmp_path, request):
+    """Run each service's command, environment and health check, with the host's paths and ports."""
+
+    def up(services):
+        running = {}
+        for name in sorted(services, key=lambda name: name == "solver"):
+            service = services[name]
+            program, kind, serve, *arguments = (on_the_host(service, word) for word in service["command"])
+            assert (program, serve) == ("wilkins", "serve")
+            environment = {key: on_the_host(service, value) for key, value in service["environment"].items()}
+            environment["WILKINS_HOST"] = "127.0.0.1"
+            for peer, started in running.items():  # what compose's network does
+                address = f"http://{peer}:{services[peer]['environment']['WILKINS_PORT']}"
+                environment = {key: value.replace(address, started.url) for key, value in environment.items()}
+            running[name] = started = Service(kind, tmp_path / name, *arguments, env=environment)
+            request.addfinalizer(started.kill)
+            check = [sys.executable, *service["healthcheck"]["test"][2:]]
+            subprocess.run(check, env=started.env | {"WILKINS_PORT": str(started.port)}, check=True)
+        return running
+
+    return up
+
+
+def test_the_cpu_file_plays_against_the_oracle_and_the_example_interactor(read, up):
+    running = up(read(CPU, COMPOSE_PROFILES="interactor"))
+    reply = running["oracle"].call("/ask", {"animal": "lion", "question": "is it a mammal?"})
+    assert reply["answer"] == "yes"
     assert running["solver"].call("/solve", {"animal": "octopus"})["solved"]
+    game = running["solver"].call("/solve", {"animal": "octopus", "interactor": "interactor"})
+    assert running["interactor"].call(f"/games/{game['game_id']}")["history"] == game["history"]
+
+
+def test_the_stub_plays_on_the_users_pools_and_table(read, up, tmp_path):
+    stub_table(3, write_pools(tmp_path / "more", 12, 9)).save(tmp_path / "table.npz")
+    write_pools(tmp_path / "pools", 8, 9)
+    settings = "WILKINS_POOLS=./pools", "WILKINS_TABLE=table.npz", "WILKINS_STUB_SEED=3", "WILKINS_TOKEN=t"
+    running = up(read(CPU, *settings, WILKINS_ENGINE="stub"))
+    assert running["oracle"].call("/info")["model"] == "stub for tests, seed 3"
+    assert running["solver"].call("/solve", {"item": "item 5"})["solved"]
