@@ -135,20 +135,28 @@ def stub_table(seed: int = 0, pools: Pools | str | Path | None = None) -> Table:
 
 @contextmanager
 def stub_pair(
-    seed: int = 0, pools: Pools | str | Path | None = None, *, build: bool = False, **faults: Any
+    seed: int = 0,
+    pools: Pools | str | Path | None = None,
+    *,
+    build: bool = False,
+    env: Mapping[str, str] | None = None,
+    **faults: Any,
 ) -> Iterator[Pair]:
     """Start a stub oracle and a solver that plays against it, and begin the `faults` once both are ready.
 
     A fault cannot touch an answer that the oracle has stored. So the solver is handed its table, and the
     store starts empty. With `build`, the solver builds the table from the oracle, as it does in production.
+    Both services get the settings in `env`.
     """
     Faults.parse(faults)
     table = stub_table(seed, pools)
+    env = {"WILKINS_ENGINE_PATIENCE": "inf", **(env or {})}  # the oracle outlasts a fault, and does not exit
     with tempfile.TemporaryDirectory(prefix="wilkins-") as name, Services(Path(name)) as services:
         table_file, script = Path(name, "table.npz"), Script(Path(name, "script.json"))
         table.save(table_file)
-        oracle = services.oracle("--table", table_file, "--stub-seed", seed, "--stub-script", script.path)
+        stub = "--table", table_file, "--stub-seed", seed, "--stub-script", script.path
+        oracle = services.oracle(*stub, env=env)
         handed = () if build else ("--table", table_file, "--noise", 0)
-        solver = services.solver("--oracle", oracle.url, *handed)
+        solver = services.solver("--oracle", oracle.url, *handed, env=env)
         script.set(**faults)
         yield Pair(oracle, solver, script, table)

@@ -63,6 +63,17 @@ def test_a_pair_that_builds_has_the_seeds_answers_and_is_gone_at_the_end():
             httpx.get(service.url)
 
 
+def test_a_game_fails_while_the_engine_hangs_and_the_pair_then_recovers():
+    settings = {"WILKINS_ENGINE_TIMEOUT": "1", "WILKINS_TOKEN": "secret"}
+    with stub_pair(pools=POOLS, env=settings, fault="hang") as pair:
+        assert httpx.get(f"{pair.solver.url}/table").status_code == 401
+        pair.oracle.call("/games", {"item": "Tree 3", "id": "g"})
+        pair.oracle.call("/games/g/ask", {"question": "Sign 0?"}, status=503)
+        pair.script.set()
+        pair.oracle.wait_until_ready()
+        assert pair.solver.call("/solve", {"game_id": "g"})["solved"]
+
+
 @pytest.mark.parametrize("faults", [{"fault": "crahs"}, {"dealy": 1}])
 def test_a_misspelt_fault_is_refused(faults, script):
     with pytest.raises(InvalidInput, match="The stub has no"), stub_pair(**faults):
