@@ -87,7 +87,7 @@ services:
       <<: *environment
       WILKINS_PORT: "8001"
       WILKINS_ORACLE: http://oracle:8000
-      WILKINS_INTERACTOR: interactor=http://interactor:8002 ${WILKINS_INTERACTOR:-}
+      WILKINS_INTERACTOR: ${COMPOSE_PROFILES:+interactor=http://interactor:8002} ${WILKINS_INTERACTOR:-}
       WILKINS_POOLS: ${WILKINS_TABLE:+${WILKINS_POOLS:+/pools}}  # a build follows the oracle's
       WILKINS_CELLS_PER_ITEM: ${WILKINS_CELLS_PER_ITEM:-}
       WILKINS_TIME_LIMIT: ${WILKINS_TIME_LIMIT:-}
@@ -111,12 +111,13 @@ services:
     environment:
       <<: [*environment, *model-environment]
       WILKINS_PORT: "8002"
+      WILKINS_POOLS: /pools
+      WILKINS_DATABASE_URL: ${WILKINS_INTERACTOR_DATABASE_URL:-}  # its games must not mix with the oracle's
     ports: ["127.0.0.1:${WILKINS_INTERACTOR_PORT:-8002}:8002"]
     volumes:
       - interactor-data:/data
       - weights:/weights
-      - *pools
-      - *table
+      - {<<: *pools, source: "${WILKINS_POOLS:-./examples/spelling}"}
       - *model-cache
       - {type: bind, source: "${WILKINS_INTERACTOR_DIR:-./examples}", target: /interactor, read_only: true}
     healthcheck: *healthcheck

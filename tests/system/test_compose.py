@@ -68,6 +68,7 @@ def test_images_are_pinned_and_not_root(dockerfile):
 def test_with_no_settings_the_pair_stays_on_loopback_and_its_logs_rotate(read, name, engine, target):
     services = read(name)
     assert set(services) == {"oracle", "solver"}
+    assert not services["solver"]["environment"]["WILKINS_INTERACTOR"].split()
     oracle = services["oracle"]
     assert (oracle["environment"]["WILKINS_ENGINE"], oracle["build"]["target"]) == (engine, target)
     assert ("deploy" in oracle) == (name == GPU)
@@ -164,13 +165,17 @@ def up(tmp_path, request):
     return up
 
 
-def test_the_cpu_file_plays_against_the_oracle_and_the_example_interactor(read, up):
-    running = up(read(CPU, COMPOSE_PROFILES="interactor"))
+def test_the_cpu_file_plays_the_bundled_animals(read, up):
+    running = up(read(CPU))
     reply = running["oracle"].call("/ask", {"animal": "lion", "question": "is it a mammal?"})
     assert reply["answer"] == "yes"
     assert running["solver"].call("/solve", {"animal": "octopus"})["solved"]
-    game = running["solver"].call("/solve", {"animal": "octopus", "interactor": "interactor"})
-    assert running["interactor"].call(f"/games/{game['game_id']}")["history"] == game["history"]
+
+
+def test_the_solver_finds_the_example_interactor_by_name(read, up):
+    running = up(read(CPU, COMPOSE_PROFILES="interactor", WILKINS_TABLE="./examples/spelling/table.csv"))
+    game = running["solver"].call("/solve", {"item": "camel", "interactor": "interactor"})
+    assert game["solved"] and running["interactor"].call(f"/games/{game['game_id']}")["item"] == "camel"
 
 
 def test_the_stub_plays_on_the_users_pools_and_table(read, up, tmp_path):
