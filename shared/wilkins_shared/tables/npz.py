@@ -1,18 +1,34 @@
-"""The `.npz` table format: the table's arrays, with its names and manifest in the header."""
+"""The `.npz` table format: the table's arrays, with its names and manifest in the header.
 
-from dataclasses import asdict
+Format 2 adds traits and notes. A table that has neither is written as format 1, which any release opens.
+"""
+
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
+import numpy as np
+
+from wilkins_shared.errors import InvalidInput
 from wilkins_shared.storage.archive import ArchiveFormat, Arrays, Header
+from wilkins_shared.tables.reading.addresses import picture_path, web_link
 from wilkins_shared.tables.table import OPTIONAL_ARRAYS, Manifest, Table
+from wilkins_shared.tables.traits import Choice, Measure, Notes
 
-TABLE_FORMAT = ArchiveFormat("table", version=1, arrays=("answers", *OPTIONAL_ARRAYS))
+TABLE_FORMAT = ArchiveFormat("table", version=2, arrays=("answers", *OPTIONAL_ARRAYS, "ranges"))
 
 
 def write_npz(table: Table, path: Path) -> None:
     header = {"items": table.items, "questions": table.questions, "manifest": asdict(table.manifest)}
-    TABLE_FORMAT.write(path, header, table.arrays)
+    if not table.traits and table.notes == Notes():
+        replace(TABLE_FORMAT, version=1).write(path, header, table.arrays)
+        return
+    traits = [
+        {name: value for name, value in vars(trait).items() if name not in ("low", "high")}
+        for trait in table.traits
+    ]
+    ranges = np.array([(trait.low, trait.high) for trait in table.traits if isinstance(trait, Measure)])
+    extras = {"traits": traits, "notes": asdict(table.notes)}
+    TABLE_FORMAT.write(path, header | extras, table.arrays | ({"ranges": ranges} if len(ranges) else {}))
 
 
 def read_npz(path: Path) -> Table:
@@ -20,5 +36,22 @@ def read_npz(path: Path) -> Table:
 
 
 def _table(header: Header, arrays: Arrays) -> Table:
-    fields: dict[str, Any] = {**arrays, "manifest": Manifest(**header["manifest"])}
-    return Table(header["items"], header["questions"], **fields)
+    cells = dict(arrays)
+    ranges = iter(cells.pop("ranges", ()))  # [measure, low or high, item]
+    traits: list[Choice | Measure] = []
+    for stored in header.get("traits", ()):
+        fields: Header = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+        }
+        if "states" in fields:
+            traits.append(Choice(**fields))
+        else:
+            low, high = next(ranges)
+            traits.append(Measure(**fields, low=low, high=high))
+    notes = Notes(**header.get("notes", {}))
+    if not all(map(picture_path, notes.pictures.values())) or not all(map(web_link, notes.links.values())):
+        raise InvalidInput("It names a picture outside its folder, or a link that is not http or https.")
+    manifest = Manifest(**header["manifest"])
+    return Table(
+        header["items"], header["questions"], **cells, manifest=manifest, traits=tuple(traits), notes=notes
+    )

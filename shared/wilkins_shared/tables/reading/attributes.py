@@ -1,90 +1,114 @@
-"""Columns of categories and numbers, turned into yes/no questions."""
+"""States and numbers, each as one trait and as the yes/no questions that stand for it.
 
-import logging
+A recorded oracle's id rests on the wording and the order of these questions, so neither may change.
+"""
+
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_shared.tables.reading.column import Column
-from wilkins_shared.tables.reading.spellings import is_gap, plain_spelling
+from wilkins_shared.tables.traits import Choice, Measure
 
-Question = tuple[str, NDArray[np.float64]]  # its text, and each item's chance of yes, NaN where unknown
+Floats = NDArray[np.float64]
 
-MAX_CATEGORIES = 200
 MAX_THRESHOLDS = 63
 FEW_VALUES = 12
-_NOTE_HEADINGS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
-_LABEL_NOUNS = {"class", "type", "category", "group", "kind", "code", "family"}  # their numbers have no order
-
-log = logging.getLogger(__name__)
+ONE_OF_SEVERAL = 0.75  # the chance of yes for each state of an item that has more than one
 
 
-def category_questions(column: Column) -> Iterator[Question]:
-    """One question a category, for the commonest. Free text gives none."""
-    codes, code_of_row = np.unique(column.codes, return_inverse=True)
-    texts = [" ".join(column.sheet.codes.text(code).split()) for code in codes.tolist()]
-    keys, first, key_of_code = np.unique(list(map(plain_spelling, texts)), True, True)
-    category = key_of_code[code_of_row]
-    real = np.array([not is_gap(key) for key in keys])
-    counts = np.bincount(category) * real
-    wordy = np.median([len(key.split()) for key in keys[real]]) > 4
-    if (
-        wordy
-        or plain_spelling(column.heading) in _NOTE_HEADINGS
-        or real.sum() > max(2 * FEW_VALUES, 0.8 * counts.sum())
-    ):
-        log.warning("%s: left out %r, which holds free text.", column.sheet.path, column.heading)
-        return
-    if real.sum() > MAX_CATEGORIES:
-        log.warning("%s: kept the %d commonest of %r.", column.sheet.path, MAX_CATEGORIES, column.heading)
-    for key in np.sort(np.argsort(-counts, kind="stable")[: min(real.sum(), MAX_CATEGORIES)]):
-        yield (
-            _phrase(column.heading, texts[first[key]][:200]),
-            np.where(real[category], category == key, np.nan),
-        )
+@dataclass(frozen=True)
+class Asked:
+    """What one column asks."""
+
+    heading: str
+    questions: Sequence[str]
+    chances: Floats  # [question, item]: of yes, NaN where unknown
+    trait: Choice | Measure | None = None
+    help: str = ""
+    cost: float | None = None
 
 
-def number_questions(column: Column) -> Iterator[Question]:
-    """Thresholds, and where there are only a few whole numbers, a question for each."""
-    values = column.translate(column.numbers)
-    unknown = np.isnan(values)
-    cuts = distinct = np.unique(values[~unknown])
-    whole = bool((distinct % 1 == 0).all())
-    unordered = (
-        whole and _words(column.heading).lower().split()[-1] in _LABEL_NOUNS and len(cuts) <= MAX_CATEGORIES
+def ask_choice(
+    heading: str,
+    states: Sequence[str],
+    shown: NDArray[np.bool_],
+    known: NDArray[np.bool_],
+    *,
+    options: Sequence[str] | None = None,
+    wording: str = "",
+) -> Asked:
+    """`shown[state, item]` says which states each of the `known` items can show."""
+    labels = tuple(options or states)
+    questions = tuple(_phrase(heading, wording, label[:200]) for label in labels)
+    chances = np.where(known, shown * np.where(shown.sum(axis=0) > 1, ONE_OF_SEVERAL, 1), np.nan)
+    trait = Choice(
+        heading=heading, text=wording or heading, questions=questions, states=tuple(states), options=labels
     )
-    if unordered or len(distinct) == 1 or (whole and len(distinct) <= FEW_VALUES):
-        for value in distinct:
-            yield _number_phrase(column, "", value, whole), np.where(unknown, np.nan, values == value)
-        cuts = distinct[:0] if unordered else distinct[1:-1]  # the outer thresholds are asked already
+    return Asked(heading, questions, chances, trait)
+
+
+def ask_measure(heading: str, low: Floats, high: Floats, *, unit: str = "", wording: str = "") -> Asked:
+    """Thresholds, and where there are only a few whole numbers, a question for each."""
+    ends = np.concatenate([low, high])
+    cuts = distinct = np.unique(ends[np.isfinite(ends)])
+    whole, ranged = bool((distinct % 1 == 0).all()), bool((low < high).any())
+    exact = distinct[:0]
+    if not ranged and (len(distinct) == 1 or (whole and len(distinct) <= FEW_VALUES)):
+        exact, cuts = distinct, distinct[1:-1]  # the outer thresholds are asked already
     if len(cuts) > MAX_THRESHOLDS + 1:
         shares = np.linspace(0, 1, MAX_THRESHOLDS + 1, endpoint=False)
         cuts = np.unique(np.quantile(distinct, shares, method="higher"))
-    for cut in cuts[1:]:
-        yield _number_phrase(column, "at least ", cut, whole), np.where(unknown, np.nan, values >= cut)
+    if not ranged or (len(cuts) > 1 and not np.isneginf(low).any()):
+        cuts = cuts[1:]  # every item reaches the lowest
+    questions = tuple(
+        _number_phrase(heading, wording, bound, value, unit, whole)
+        for bound, values in (("", exact), ("at least ", cuts))
+        for value in values
+    )
+    chances = np.vstack([low == exact[:, None], _chances_of_reaching(cuts[:, None], low, high)])
+    trait = Measure(
+        heading=heading, text=wording or heading, questions=questions, low=low, high=high, unit=unit
+    )
+    return Asked(heading, questions, np.where(np.isnan(low), np.nan, chances), trait)
 
 
-def _number_phrase(column: Column, bound: str, value: float, whole: bool) -> str:
+def _chances_of_reaching(cuts: Floats, low: Floats, high: Floats) -> Floats:
+    """Within a range, the share of it that lies above the cut, but never so sure as to rule the item out."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        above = np.where(np.isfinite(high - low), (high - cuts) / (high - low), 0.5)
+    within = above.clip(1 - ONE_OF_SEVERAL, ONE_OF_SEVERAL).round(2)
+    return np.where(low >= cuts, 1, np.where(high < cuts, 0, within))
+
+
+def amount(value: float, unit: str = "") -> str:
     number = str(np.float32(value)) if 0 < value < 1 else f"{value:.15g}"
-    noun = re.sub(r"^(number of|no\. of|num|how many) ", "", _words(column.heading), flags=re.IGNORECASE)
-    if whole and not column.unit and re.fullmatch(r"[a-z]*[a-hj-rtv-z]s", noun, re.IGNORECASE):
+    return f"{unit}{number}" if unit in "$€£¥" else f"{number} {unit}"
+
+
+def _number_phrase(heading: str, wording: str, bound: str, value: float, unit: str, whole: bool) -> str:
+    noun = re.sub(r"^(number of|no\. of|num|how many) ", "", words(heading), flags=re.IGNORECASE)
+    if wording:
+        return _phrase(heading, wording, ("≥ " if bound else "") + amount(value, unit))
+    if whole and not unit and re.fullmatch(r"[a-z]*[a-hj-rtv-z]s", noun, re.IGNORECASE):
         if value == 1:
             return f"is its number of {noun} {bound}1?"
-        return f"does it have {bound + number if value or bound else 'no'} {noun}?"
-    if column.unit and column.unit in "$€£¥":
-        return _phrase(column.heading, f"{bound}{column.unit}{number}")
-    return _phrase(column.heading, f"{bound}{number} {column.unit}".strip())
+        return f"does it have {bound + amount(value) if value or bound else 'no'} {noun}?"
+    return _phrase(heading, wording, bound + amount(value, unit))
 
 
-def _phrase(heading: str, value: str) -> str:
+def _phrase(heading: str, wording: str, value: str) -> str:
+    """A sheet's own wording may be in any language, so no English is put around it."""
+    if wording:
+        return wording.rstrip("?:\uff1f ") + f": {value}?"
     if heading.endswith("?"):
         return f"{heading.removesuffix('?')}: {value}?"
-    return f"is its {_words(heading)} {value}?"
+    return f"is its {words(heading)} {value}?"
 
 
-def _words(heading: str) -> str:
+def words(heading: str) -> str:
     """A heading as it reads within a sentence: "Body_mass" as "body mass", but "RAM" as it is."""
-    words = heading.replace("_", " ").split() or [heading]
-    return " ".join(word.lower() if word.isalpha() and word.istitle() else word for word in words)
+    parts = heading.replace("_", " ").split() or [heading]
+    return " ".join(word.lower() if word.isalpha() and word.istitle() else word for word in parts)

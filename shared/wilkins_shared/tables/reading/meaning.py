@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import MAX_NAME_LENGTH, name_key
-from wilkins_shared.tables.reading.attributes import Question, category_questions, number_questions
+from wilkins_shared.tables.reading.assembly import assemble
+from wilkins_shared.tables.reading.attributes import Asked, amount, ask_choice, ask_measure, words
 from wilkins_shared.tables.reading.column import Column
 from wilkins_shared.tables.reading.sheet import Sheet
 from wilkins_shared.tables.reading.spellings import (
@@ -18,14 +20,18 @@ from wilkins_shared.tables.reading.spellings import (
     CROSSES,
     DASHES,
     TICKS,
+    is_gap,
     plain_spelling,
     read_number,
     unescape_name,
 )
-from wilkins_shared.tables.table import UNKNOWN, Table, check_size
+from wilkins_shared.tables.table import UNKNOWN, Table
 
 Kind = Literal["answers", "numbers", "categories", "priors", "unused"]
 
+MAX_CATEGORIES = 200
+_NOTE_HEADINGS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
+_LABEL_NOUNS = {"class", "type", "category", "group", "kind", "code", "family"}  # their numbers have no order
 _SERIAL_HEADINGS = {"", "id", "#", "no", "nr", "index", "row", "unnamed: 0"}
 _YES_NO_QUESTION = re.compile(r"(?!(what|which|where|when|who|how)\b).*\?|(is|does|can|has)[ _].*")
 _BLANK_IS_NO = dict.fromkeys(["", *DASHES], 0.0)
@@ -37,26 +43,14 @@ log = logging.getLogger(__name__)
 def table_from_sheet(sheet: Sheet) -> Table:
     columns = [Column(sheet, index) for index in range(len(sheet.headings)) if index != sheet.name_column]
     kinds = {column: _kind(column) for column in columns}
-    sources: list[int] = []
-    questions: list[str] = []
-    answers: list[NDArray[np.int8]] = []
-    graded: dict[int, NDArray[np.float32]] = {}
-    for column, (text, chances) in _questions(kinds):
-        check_size(len(sheet.names), len(questions) + 1)
-        if ((chances > 0) & (chances < 1)).any():
-            graded[len(questions)] = chances.astype(np.float32)
-        sources.append(column.index)
-        questions.append(text)
-        answers.append(np.where(np.isnan(chances), np.int8(UNKNOWN), chances > 0.5))
-    if not questions:
+    asked = list(_questions(kinds))
+    sources = [column.index for column, each in asked for _ in each.questions]
+    if not asked:
         raise InvalidInput(f"{sheet.path} has no column of answers, numbers or categories.")
+    questions = [text for _, each in asked for text in each.questions]
     _check_names(sheet, questions, [(sheet.header_row, source) for source in sources])
-    grid = np.ascontiguousarray(np.array(answers).T)
-    return Table(
-        _item_names(sheet),
-        questions,
-        grid,
-        probabilities=_probabilities(grid, graded),
+    return replace(
+        assemble(_item_names(sheet), (each for _, each in asked)),
         priors=next((_priors(column) for column in columns if kinds[column] == "priors"), None),
         costs=_costs(sheet, sources),
     )
@@ -85,8 +79,8 @@ def _kind(column: Column) -> Kind:
         stray = next(code for code in column.filled if code not in column.numbers)
         raise column.fault(stray, "is not a number, as the rest of its column is.")
     # One letter may as well be a category: F beside M, or N beside S.
-    words = any(len(column.filled[code]) > 1 for code in answers)
-    if is_question or column.share(answers.__contains__) >= (0.5 if words else 0.9):
+    wordy = any(len(column.filled[code]) > 1 for code in answers)
+    if is_question or column.share(answers.__contains__) >= (0.5 if wordy else 0.9):
         raise column.fault(strays[0], f"is not an answer. {_ANSWER_FORMS}")
     return "categories"
 
@@ -112,16 +106,51 @@ def _answer_meanings(column: Column) -> dict[float, float]:
     return meanings
 
 
-def _questions(kinds: dict[Column, Kind]) -> Iterator[tuple[Column, Question]]:
+def _questions(kinds: dict[Column, Kind]) -> Iterator[tuple[Column, Asked]]:
     marks = _mark_meanings([column for column, kind in kinds.items() if kind == "answers"])
     for column, kind in kinds.items():
         if kind == "answers":
             local = _BLANK_IS_NO if _has_only_marks(column) and "x" not in marks else marks
             meanings = {code: local[text] for code, text in column.spellings.items() if text in local}
-            yield column, (column.heading, column.translate(_answer_meanings(column) | meanings))
-        elif kind in ("numbers", "categories"):
-            derive = number_questions if kind == "numbers" else category_questions
-            yield from ((column, question) for question in derive(column))
+            chances = column.translate(_answer_meanings(column) | meanings)
+            yield column, Asked(column.heading, [column.heading], chances[None])
+        elif kind == "numbers":
+            yield column, _numbers(column)
+        elif kind == "categories" and (asked := _categories(column)):
+            yield column, asked
+
+
+def _numbers(column: Column) -> Asked:
+    values = column.translate(column.numbers)
+    values = np.where(
+        (values > 0) & (values < 1), values.astype(np.float32).astype(str).astype(float), values
+    )
+    known = ~np.isnan(values)
+    distinct = np.unique(values[known])
+    is_label = words(column.heading).lower().split()[-1] in _LABEL_NOUNS
+    if is_label and (distinct % 1 == 0).all() and len(distinct) <= MAX_CATEGORIES:
+        states = [amount(value, column.unit) for value in distinct]
+        return ask_choice(column.heading, states, values == distinct[:, None], known)
+    return ask_measure(column.heading, values, values, unit=column.unit)
+
+
+def _categories(column: Column) -> Asked | None:
+    """A choice among the commonest categories. Free text gives none."""
+    codes, code_of_row = np.unique(column.codes, return_inverse=True)
+    texts = [" ".join(column.sheet.codes.text(code).split()) for code in codes.tolist()]
+    keys, first, key_of_code = np.unique(list(map(plain_spelling, texts)), True, True)
+    category = key_of_code[code_of_row]
+    real = np.array([not is_gap(key) for key in keys])
+    counts = np.bincount(category) * real
+    wordy = np.median([len(key.split()) for key in keys[real]]) > 4
+    if wordy or plain_spelling(column.heading) in _NOTE_HEADINGS or real.sum() > max(24, 0.8 * counts.sum()):
+        log.warning("%s: left out %r, which holds free text.", column.sheet.path, column.heading)
+        return None
+    if real.sum() > MAX_CATEGORIES:
+        log.warning("%s: kept the %d commonest of %r.", column.sheet.path, MAX_CATEGORIES, column.heading)
+    kept = np.sort(np.argsort(-counts, kind="stable")[: min(real.sum(), MAX_CATEGORIES)])
+    states = [texts[first[key]] for key in kept]
+    return ask_choice(column.heading, states, category == kept[:, None], real[category])
 
 
 def _has_only_marks(column: Column) -> bool:
@@ -145,17 +174,6 @@ def _mark_meanings(columns: list[Column]) -> dict[str, float]:
         return {"-1": 0.0}
     says_yes = chances or any(column.has_fractions for column in columns)
     return _BLANK_IS_NO if says_yes else {}
-
-
-def _probabilities(
-    answers: NDArray[np.int8], graded: dict[int, NDArray[np.float32]]
-) -> NDArray[np.float32] | None:
-    if not graded:
-        return None
-    probabilities = np.where(answers == UNKNOWN, np.float32("nan"), answers)
-    for question, chances in graded.items():
-        probabilities[:, question] = chances
-    return probabilities
 
 
 def _priors(column: Column) -> NDArray[np.float64]:
