@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import time
 from collections.abc import Sequence
 from itertools import chain, product
 from typing import Any, Protocol, Self, TypeVar
@@ -13,11 +14,16 @@ import stamina
 from pydantic import BaseModel, ValidationError
 
 from wilkins_shared.cells import Cell, CellSource, Verdict
+from wilkins_shared.deadlines import Waits
 from wilkins_shared.errors import (
     Conflict,
     InvalidInput,
+    NotAnOracle,
+    NotFound,
     OracleFailure,
     Overloaded,
+    Stopping,
+    Unauthorized,
     Unavailable,
     WilkinsError,
     error_from_code,
@@ -42,8 +48,10 @@ Model = TypeVar("Model", bound=BaseModel)
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 CELLS_PER_REQUEST = 10_000
-BULK_TIMEOUT = (
-    1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine itself
+BULK_TIMEOUT = 1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine
+URL_HINT = (
+    "Give the address of `wilkins oracle serve`, with no /v1. "
+    "A model server needs an oracle in front of it: wilkins oracle serve --engine remote --remote-url URL."
 )
 
 
@@ -56,7 +64,10 @@ class OracleLike(CellSource, Protocol):
 
 
 class OracleClient:
-    """Every call is safe to repeat, so passing failures are retried for `patience` seconds."""
+    """Every call is safe to repeat, so passing failures are retried for `patience` seconds.
+
+    One try has `timeout` seconds in all, however its reply trickles in. Bulk calls have half an hour.
+    """
 
     def __init__(
         self, url: str, token: str | None = None, *, patience: float = 20.0, timeout: float = 180.0
@@ -67,9 +78,12 @@ class OracleClient:
         self._patience = patience
         self._timeout = timeout
         self._origin: tuple[str, str] | None = None
+        self._pools: Pools | None = None
+        self._waits = Waits()
         self._http = httpx.Client(
             base_url=base,
             headers={"Authorization": f"Bearer {token}"} if token else {},
+            limits=httpx.Limits(max_keepalive_connections=64),  # callers bound their own number
             trust_env=base.host not in LOOPBACK,  # no proxy can reach this machine's loopback
             follow_redirects=False,  # a redirect would take the game, and the token, somewhere unchosen
         )
@@ -80,18 +94,24 @@ class OracleClient:
         return info
 
     def pools(self) -> Pools:
-        reply = self._call(PoolsReply, "/pools")
-        return Pools.of(reply.items, reply.questions)
+        """As they are now. While they do not change, they are the same object."""
+        reply, pools = self._call(PoolsReply, "/pools"), self._pools
+        if pools is None or (pools.items.names, pools.questions.names) != (reply.items, reply.questions):
+            self._pools = pools = Pools.of(reply.items, reply.questions)
+        return pools
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         starts = range(0, len(cells), CELLS_PER_REQUEST)
         return [v for start in starts for v in self._answer(list(cells[start : start + CELLS_PER_REQUEST]))]
 
-    def new_game(self, item: str | None = None, budget: int | None = None) -> GameState:
-        game_id = secrets.token_hex(12)
+    def new_game(
+        self, item: str | None = None, budget: int | None = None, *, game_id: str | None = None
+    ) -> GameState:
+        """If `game_id` is in use, that game is returned as it stands."""
+        game_id = game_id or secrets.token_hex(12)
         try:
             return self._call(GameState, "/games", {"id": game_id, "item": item, "budget": budget})
-        except Conflict:  # nobody else knows this id: an earlier try got through and its reply was lost
+        except Conflict:  # an earlier try got through, and its reply was lost
             return self.game(game_id)
 
     def game(self, game_id: str) -> GameState:
@@ -100,6 +120,10 @@ class OracleClient:
     def move(self, game_id: str, turn: int, kind: MoveKind, text: str) -> MoveReply:
         body = {"question" if kind == "ask" else "item": text, "turn": turn}
         return self._call(MoveReply, f"/games/{quote(game_id, safe='')}/{kind}", body)
+
+    def interrupt(self) -> None:
+        """Make every call, waiting or yet to come, raise at once. For a service that is stopping."""
+        self._waits.interrupt()
 
     def close(self) -> None:
         self._http.close()
@@ -139,34 +163,57 @@ class OracleClient:
         return retrying(self._send)(model, path, body, timeout or self._timeout)
 
     def _send(self, model: type[Model], path: str, body: dict[str, Any] | None, timeout: float) -> Model:
-        method = "GET" if body is None else "POST"
         try:
-            response = self._http.request(method, path, json=body, timeout=httpx.Timeout(timeout, connect=10))
-        except httpx.RequestError as error:
+            response, content = self._waits.within(timeout, lambda: self._fetch(path, body, timeout))
+        except (httpx.RequestError, TimeoutError) as error:
             cause = f"{type(error).__name__}: {error}"
-            raise OracleFailure(f"No reply from the oracle at {self.url} ({cause}).") from error
+            hint = f" {URL_HINT}" if self.url.endswith("/v1") else ""
+            raise OracleFailure(f"No reply from the oracle at {self.url} ({cause}).{hint}") from error
         if not response.is_success:
-            raise self._error_in(response)
+            refusal = self._error_in(path, response.status_code, content)
+            if (delay := response.headers.get("Retry-After", "")).isdecimal():
+                refusal.retry_after = min(int(delay), 30)
+            raise refusal
         try:
-            return model.model_validate_json(response.content)
+            return model.model_validate_json(content)
         except ValidationError as error:
-            raise OracleFailure(f"{self.url}{path} did not reply as a Wilkins oracle does.") from error
+            raise self._stranger(path, "a reply of another shape") from error
 
-    def _error_in(self, response: httpx.Response) -> WilkinsError:
+    def _fetch(self, path: str, body: dict[str, Any] | None, timeout: float) -> tuple[httpx.Response, bytes]:
+        deadline, content = time.monotonic() + timeout, bytearray()
+        method, limits = "GET" if body is None else "POST", httpx.Timeout(timeout, connect=10)
+        with self._http.stream(method, path, json=body, timeout=limits) as response:
+            for chunk in response.iter_bytes():
+                if time.monotonic() > deadline:  # the caller has gone, so let go of the connection
+                    raise TimeoutError(f"no whole reply in {timeout:g} s")
+                content += chunk
+        return response, bytes(content)
+
+    def _error_in(self, path: str, status: int, content: bytes) -> WilkinsError:
         try:
-            error = error_from_code(**ErrorReply.model_validate_json(response.content).model_dump())
+            error = error_from_code(**ErrorReply.model_validate_json(content).model_dump())
         except ValidationError:
             error = None
-        if error is None:
-            error = OracleFailure(f"The oracle at {self.url} replied with HTTP {response.status_code}.")
-        if (delay := response.headers.get("Retry-After", "")).isdecimal():
-            error.retry_after = min(int(delay), 30)
-        return error
+        if isinstance(error, Unauthorized):
+            return Unauthorized(
+                f"The oracle at {self.url} says that the token is missing or wrong. "
+                "Give both sides the same --token, or WILKINS_TOKEN."
+            )
+        if isinstance(error, NotFound) and error.message == "Not Found.":  # the route, and not a game
+            return self._stranger(path, "no such route", is_certain=True)
+        if error is None and 400 <= status < 500 and status != 429:
+            return self._stranger(path, f"HTTP {status}")
+        return error or OracleFailure(f"The oracle at {self.url} replied with HTTP {status}.")
+
+    def _stranger(self, path: str, reply: str, is_certain: bool = False) -> OracleFailure:
+        """Unless the URL is plainly wrong, this may be a proxy whose oracle is not up yet."""
+        kind = NotAnOracle if is_certain or (path == "/info" and self.url.endswith("/v1")) else OracleFailure
+        return kind(f"{self.url}{path} did not reply as a Wilkins oracle does ({reply}). {URL_HINT}")
 
 
 def _retry_delay(error: BaseException) -> bool | float:
     """Whether to try again, or after how many seconds."""
-    if not isinstance(error, Unavailable | Overloaded):
+    if not isinstance(error, Unavailable | Overloaded) or isinstance(error, NotAnOracle | Stopping):
         return False
     return float(error.retry_after) if error.retry_after else True
 

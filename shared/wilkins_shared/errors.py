@@ -83,6 +83,11 @@ class NotReady(Unavailable):
     retry_after = 1
 
 
+class Stopping(Unavailable):
+    code = "stopping"
+    retry_after = 1
+
+
 class EngineFailure(Unavailable):
     code = "engine_failure"
 
@@ -93,6 +98,10 @@ class StorageFailure(Unavailable):
 
 class OracleFailure(Unavailable):
     code = "oracle_failure"
+
+
+class NotAnOracle(OracleFailure):
+    """The URL is wrong, so waiting will not help."""
 
 
 class MissingExtra(WilkinsError, ImportError):

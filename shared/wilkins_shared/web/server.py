@@ -1,5 +1,6 @@
 """Runs a service until it is told to stop, or until its start-up fails."""
 
+import asyncio
 import gc
 import signal
 import socket
@@ -13,7 +14,19 @@ from wilkins_shared.logs import log_as_json, log_event
 from wilkins_shared.startup import Startup
 
 DRAIN_SECONDS = 25  # compose allows 30
+GRACE_SECONDS = 5  # of those, before work that its caller can resume is cut short
 KEEP_ALIVE_SECONDS = 75  # longer than clients keep an idle connection, so that they are the ones to close it
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Startup[Any]) -> None:
+        super().__init__(config)
+        self._service = service
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.stopping.set()
+        asyncio.get_running_loop().call_later(GRACE_SECONDS, self._service.interruptions.close)
+        await super().shutdown(sockets)
 
 
 def serve(app: FastAPI, startup: Startup[Any], host: str, port: int) -> None:
@@ -28,7 +41,7 @@ def serve(app: FastAPI, startup: Startup[Any], host: str, port: int) -> None:
         timeout_graceful_shutdown=DRAIN_SECONDS,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
     )
-    server = uvicorn.Server(config)
+    server = _Server(config, startup)
 
     def stop(*_: object) -> None:
         server.should_exit = True
@@ -36,7 +49,7 @@ def serve(app: FastAPI, startup: Startup[Any], host: str, port: int) -> None:
     # Uvicorn raises the signal again after draining. With these handlers that is a clean exit.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    with _listen(host, port) as listener, startup.resources:
+    with _listen(host, port) as listener, startup.resources, startup.interruptions:
         startup.begin(on_failure=stop)
         if startup.failure is None:
             log_event("listening", url=f"http://{host}:{listener.getsockname()[1]}")
