@@ -1,4 +1,4 @@
-"""Starts both services, lets the solver build its table over HTTP, and plays through /solve.
+"""Starts both services, lets the solver build its table over HTTP, and plays through /solve/batch.
 
 python benchmarks/end_to_end.py stub       a 1,472 × 559 build: time and memory
 python benchmarks/end_to_end.py recorded   every item of intel218.csv
@@ -8,16 +8,15 @@ python benchmarks/end_to_end.py model      SmolLM2-1.7B-Instruct on the smollm2 
 import argparse
 import json
 import re
-import statistics
 import tempfile
 import time
 from pathlib import Path
 
-import httpx
 import numpy as np
 
 from wilkins import Table
-from wilkins.launch import launch
+from wilkins.demo import download_table, play_batch
+from wilkins.launch import RunningService, launch
 from wilkins_solver.planning.bounds import score_ceiling
 from wilkins_solver.solver import Solver
 
@@ -39,13 +38,12 @@ def agreement(table: Table, reference: Path) -> dict[str, float]:
     }
 
 
-def play_all(url: str, table: Table) -> dict[str, float]:
-    with httpx.Client(base_url=url, timeout=600) as http:
-        started = time.monotonic()
-        games = [http.post("/solve", json={"item": item}).raise_for_status().json() for item in table.items]
+def play_all(solver: RunningService, table: Table) -> dict[str, float]:
+    started = time.monotonic()
+    batch = play_batch(solver, table.items)
     return {
-        "games": len(games),
-        "mean_score": round(statistics.mean(game["score"] for game in games), 4),
+        "games": batch["n"],
+        "mean_score": round(batch["mean_score"], 4),
         "ceiling": round(score_ceiling(Solver(table, noise=0, lookahead=False).problem), 4),
         "play_seconds": round(time.monotonic() - started, 1),
     }
@@ -78,7 +76,7 @@ def main() -> None:
         with launch("solver", Path(folder), "--oracle", oracle.url, "--no-lookahead") as solver:
             solver.wait_until_ready()
             seconds = time.monotonic() - started
-            table = Table.load(Path(folder, "builds", "last.npz"))
+            table = download_table(solver, Path(folder, "table.npz"))
             facts = {
                 "shape": table.shape,
                 "build_seconds": round(seconds, 1),
@@ -89,7 +87,7 @@ def main() -> None:
             if options.case == "model":
                 facts |= agreement(table, options.data / "smollm2")
             if options.case != "stub":
-                facts |= play_all(solver.url, table)
+                facts |= play_all(solver, table)
             facts |= {"oracle_mb": peak_megabytes(oracle.pid), "solver_mb": peak_megabytes(solver.pid)}
     print(json.dumps(facts, indent=2))
 

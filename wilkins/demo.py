@@ -42,7 +42,7 @@ class Demo:
             solver = cleanup.enter_context(launch("solver", folder, "--oracle", oracle.url, "--no-lookahead"))
             self.say(f"Oracle at {oracle.url}, solver at {solver.url}.")
             table = self._wait_for_table(oracle, solver, folder)
-            games = self._play(solver, table)
+            games = play_batch(solver, _spread(table.items, GAMES))["games"]
             self._show_game(games[len(games) // 2], table)
             scores = self._show_scores(games, table)
             if keep_serving:
@@ -69,20 +69,10 @@ class Demo:
         oracle.wait_until_ready()
         with progress_bar("Building the table over HTTP") as draw:
             solver.wait_until_ready(lambda progress: draw(progress.get("done", 0), progress.get("total", 1)))
-            table = Table.load(folder / "builds" / "last.npz")
+            table = download_table(solver, folder / "table.npz")
             draw(table.known_cells, table.known_cells)
         self.say(f"The solver built its table: {table.shape[0]} animals × {table.shape[1]} questions.")
         return table
-
-    def _play(self, solver: RunningService, table: Table) -> list[dict[str, Any]]:
-        games = []
-        with httpx.Client(base_url=solver.url, timeout=600, trust_env=False) as http:
-            for item in _spread(table.items, GAMES):
-                reply = http.post("/solve", json={"item": item})
-                if not reply.is_success:
-                    raise Unavailable(reply.json()["message"])
-                games.append({"item": item, **reply.json()})
-        return games
 
     def _show_game(self, game: dict[str, Any], table: Table) -> None:
         self.say(f"\nOne game through /solve. The Interactor hides: {game['item']}\n")
@@ -114,6 +104,22 @@ class Demo:
         overall, ceiling = expected_score(problem, None), score_ceiling(problem)
         self.say(f"\nOver all {len(table.items)} animals: Wilkins {overall:.4f}, the ceiling {ceiling:.4f}.")
         return {"n": len(games), **ours, "ceiling": ceiling, "solutions": rows}
+
+
+def download_table(solver: RunningService, path: Path) -> Table:
+    path.write_bytes(_request(solver, "GET", "/table/file").content)
+    return Table.load(path)
+
+
+def play_batch(solver: RunningService, items: list[str]) -> dict[str, Any]:
+    return _request(solver, "POST", "/solve/batch", {"items": items}).json()
+
+
+def _request(solver: RunningService, method: str, path: str, body: Any = None) -> httpx.Response:
+    reply = httpx.request(method, solver.url + path, json=body, timeout=None, trust_env=False)
+    if not reply.is_success:
+        raise Unavailable(reply.json()["message"])
+    return reply
 
 
 def _spread(names: list[str], count: int) -> list[str]:

@@ -1,7 +1,8 @@
 """Puts a solver together from its settings."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 
 from prometheus_client import CollectorRegistry
 
@@ -9,14 +10,16 @@ from wilkins_shared.client import OracleClient
 from wilkins_shared.metrics import score_histogram
 from wilkins_shared.startup import Startup
 from wilkins_shared.storage.database import Database
+from wilkins_shared.storage.health import check_database
 from wilkins_shared.tables.table import Table
-from wilkins_solver.building.startup import StartupBuild
+from wilkins_solver.building.follower import Follower
 from wilkins_solver.games.actions import Referee
 from wilkins_solver.games.hidden import OracleHider
-from wilkins_solver.games.hosted import DEFAULT_INTERACTOR, RemotePlay
+from wilkins_solver.games.hosted import RemotePlay
+from wilkins_solver.games.hosts import Host
 from wilkins_solver.games.sessions import Sessions, SessionStore
 from wilkins_solver.plans.playbooks import Playbooks
-from wilkins_solver.settings import SolverSettings
+from wilkins_solver.settings import DEFAULT_INTERACTOR, SolverSettings
 from wilkins_solver.solver import check_noise
 
 DATABASE_FILE = "solver.db"
@@ -33,25 +36,40 @@ class SolverService:
 def start_solver(
     settings: SolverSettings, registry: CollectorRegistry, startup: Startup[SolverService]
 ) -> None:
-    """Publish the service on `startup` once there is a table."""
+    """Publish the service on `startup` once there is a table, and again for each later one."""
     check_noise(settings.noise or 0, settings.margin_noise or 0)
     keep = startup.resources.enter_context
     database = keep(closing(Database.open(settings.database_url, settings.data_dir / DATABASE_FILE)))
     store = SessionStore(database, settings.retention)
+    startup.checks.append(partial(check_database, database))
     scores = score_histogram(registry)
-    urls = dict(zip([DEFAULT_INTERACTOR], settings.oracles, strict=False)) | settings.interactors
-    hosts = {
-        name: keep(OracleClient(url, settings.token, patience=PATIENCE_SECONDS)) for name, url in urls.items()
-    }
-    hider = OracleHider(hosts[DEFAULT_INTERACTOR]) if DEFAULT_INTERACTOR in hosts else None
+    planners = keep(ExitStack())
 
-    def serve(table: Table) -> None:
-        playbooks = keep(closing(Playbooks(table, settings)))
+    def service_for(table: Table) -> SolverService:
+        planners.close()  # the last table's plans are no longer wanted
+        playbooks = planners.enter_context(closing(Playbooks(table, settings)))
         playbooks.best(table.manifest if hosts else None)  # starts on the plan that is likely to be wanted
-        sessions = Sessions(Referee(playbooks, settings, hider), store, scores)
-        startup.publish(SolverService(playbooks, RemotePlay(playbooks, hosts, scores), sessions))
+        hider = OracleHider(hosts[DEFAULT_INTERACTOR], table) if DEFAULT_INTERACTOR in hosts else None
+        remote = RemotePlay(playbooks, hosts, scores, has_own_pools=settings.pools is not None)
+        return SolverService(playbooks, remote, Sessions(Referee(playbooks, settings, hider), store, scores))
 
-    if settings.table is None:
-        StartupBuild(settings, startup).run(serve)
-    else:
-        serve(settings.table)
+    follower = None if settings.table else Follower(settings, startup, service_for)
+    hosts = {name: _open_host(name, settings, startup, follower) for name in settings.hosts}
+    if settings.table:
+        startup.publish(service_for(settings.table))
+    for host in hosts.values():
+        startup.in_background(partial(host.watch, lambda: startup.core.playbooks.table, startup.stopping))
+    if follower:
+        follower.build()
+
+
+def _open_host(
+    name: str,
+    settings: SolverSettings,
+    startup: Startup[SolverService],
+    follower: Follower[SolverService] | None,
+) -> Host:
+    url = settings.hosts[name]
+    client = startup.resources.enter_context(OracleClient(url, settings.token, patience=PATIENCE_SECONDS))
+    startup.interruptions.callback(client.interrupt)
+    return Host(name, client, follower.check if follower and url == settings.oracles[0] else None)

@@ -8,6 +8,8 @@ from wilkins_shared.storage.ledger import Retention
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 
+DEFAULT_INTERACTOR = "oracle"
+
 
 @dataclass(frozen=True)
 class SolverSettings:
@@ -25,3 +27,8 @@ class SolverSettings:
     cells_per_item: float | None = None
     time_limit: float | None = None  # seconds for the start-up build
     retention: Retention = field(default_factory=Retention)
+
+    @property
+    def hosts(self) -> dict[str, str]:
+        """Everything that hosts games: name to URL."""
+        return dict(zip([DEFAULT_INTERACTOR], self.oracles, strict=False)) | self.interactors

@@ -1,9 +1,12 @@
 """What goes wrong between and beneath the services."""
 
+import json
 import resource
+import signal
+import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
@@ -35,7 +38,7 @@ def table_file(oracle, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def proxy(oracle):
-    with FaultyProxy(oracle.url) as running:
+    with FaultyProxy(oracle.url, only="/games") as running:
         yield running
 
 
@@ -67,11 +70,14 @@ def test_a_build_is_the_same_through_every_fault(oracle):
         ("rubbish", "as a Wilkins oracle does"),
         ("drop", "No reply"),
         ("redirect", "HTTP 307"),
+        ("404", "A model server needs an oracle in front"),
+        ("trickling head", "no whole reply in 1 s"),
+        ("trickling body", "no whole reply in 1 s"),
     ],
 )
 def test_a_lasting_fault_is_named_and_no_redirect_is_followed(oracle, fault, cause):
     with FaultyProxy(oracle.url, [fault] * 50) as proxy, pytest.raises(OracleFailure, match=cause):
-        OracleClient(proxy.url, patience=0.2).info()
+        OracleClient(proxy.url, patience=0.2, timeout=1 if "trickling" in fault else 60).info()
     assert set(proxy.paths) == {"/info"}
 
 
@@ -98,6 +104,89 @@ def test_sigterm_finishes_the_requests_in_hand(services, script):
         wait_until(lambda: oracle.metric("wilkins_queue_depth"))
         assert oracle.stop() == 0
         assert reply.result()["answer"] in ("yes", "no")
+
+
+def test_sigterm_in_slow_games_says_how_to_resume_them(services, pools, table_file, script):
+    oracle = services.oracle("--pools", pools, "--stub-script", script.path)
+    solver = services.solver("--oracle", oracle.url, "--table", table_file)
+    script.set(delay=600)  # this oracle's store is empty
+    items = [f"item {number}" for number in range(20)]
+    with ThreadPoolExecutor() as threads:
+        single = threads.submit(solver.call, "/solve", {"item": "item 40"}, 503)
+        wait_until(lambda: oracle.metric("wilkins_queue_depth"))
+        batch = threads.submit(solver.call, "/solve/batch", {"items": items}, 503)
+        wait_until(lambda: solver.events("batch_started"))
+        assert solver.stop() == 0
+    assert single.result()["code"] == batch.result()["code"] == "stopping"
+    assert batch.result()["id"] == solver.events("batch_started")[0]["id"]
+    assert "Traceback" not in solver.log
+
+    script.set()
+    oracle.restart()
+    solver.start()
+    assert solver.call("/solve", {"game_id": single.result()["game_id"]})["solved"]
+    resumed = solver.call("/solve/batch", {"items": items, "id": batch.result()["id"]})
+    assert resumed["solved_rate"] == 1
+    assert batch.result()["game_id"] in [game["game_id"] for game in resumed["games"]]
+    assert oracle.metric("wilkins_game_score_count") == 21
+
+
+def test_a_frozen_oracle_stalls_only_what_waits_for_it(services, oracle, pools, table_file):
+    frozen = services.oracle("--pools", pools)
+    solver = services.solver("--oracle", frozen.url, "--table", table_file, "--interactor", f"b={oracle.url}")
+    hidden = solver.call("/solve/sessions", {"hidden": True})
+    frozen.process.send_signal(signal.SIGSTOP)
+    calls = [
+        ("/solve", {}),
+        ("/solve/batch", {"items": ["item 1"]}),
+        ("/solve/sessions", {"hidden": True}),
+        (f"/solve/sessions/{hidden['id']}/moves", {"turn": 1}),
+    ]
+    with ExitStack() as cleanup:
+        callers = [cleanup.enter_context(post_and_leave(solver, *call)) for call in calls * 100]
+        with post_and_leave(solver, "/solve/sessions", {}) as last:  # accepted after all of those
+            assert last.recv(12) == b"HTTP/1.1 200"
+        state = solver.call("/solve/sessions", {})
+        assert solver.call(f"/solve/sessions/{state['id']}/answers", {"turn": 1, "answer": "no"})["turn"] == 2
+        assert solver.call("/solve", {"interactor": "b"})["solved"]
+        assert solver.stop() == 0
+        assert {caller.recv(12) for caller in callers} == {b"HTTP/1.1 503"}
+
+
+def post_and_leave(service, path, body):
+    content = json.dumps(body)
+    head = f"POST {path} HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: {len(content)}"
+    connection = socket.create_connection(("127.0.0.1", service.port))
+    connection.sendall(f"{head}\r\n\r\n{content}".encode())
+    return connection
+
+
+@pytest.mark.parametrize("path", ["/v1/", "/oracle"])
+def test_a_url_with_a_wrong_path_stops_the_start(oracle, tmp_path, path):
+    result = wilkins("solver", "serve", "--oracle", oracle.url + path, "--port", 0, cwd=tmp_path)
+    assert result.returncode == 2 and "with no /v1" in result.stderr.splitlines()[-1]
+
+
+def test_a_token_or_url_that_is_wrong_later_is_named(services, pools):
+    oracle = services.oracle("--pools", pools)
+    hosts = [f"--interactor=same={oracle.url}", f"--interactor=v1={oracle.url}/v1"]
+    solver = services.solver("--oracle", oracle.url, *hosts)
+    assert "with no /v1" in solver.call("/solve", {"interactor": "v1"}, 503)["message"]
+    oracle.restart("--token", "new")
+    for path, body in [
+        ("/solve", {}),
+        ("/solve/batch", {"items": ["item 1"], "interactor": "same"}),
+        ("/solve/sessions", {"hidden": True}),
+    ]:
+        assert "refused the solver's token" in solver.call(path, body, 503)["message"]
+    wait_until(lambda: any("token" in event["message"] for event in solver.events("host_unusable")))
+    assert solver.call("/solve/sessions", {})["move"]
+
+
+def test_a_lost_database_fails_the_solvers_readiness(services):
+    solver = services.solver()
+    (solver.folder / "solver.db").unlink()
+    wait_until(lambda: solver.get("/readyz").json().get("code") == "storage_failure")
 
 
 def test_sigterm_stops_a_solver_in_mid_build(services, script):

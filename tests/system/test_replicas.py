@@ -27,6 +27,9 @@ def test_games_and_sessions_finish_on_the_replicas_that_survive(services, postgr
     for solver in (solvers[1], solvers[0], solvers[1]):
         session, _ = relay(solver, session)
 
+    batch = {"id": "split", "items": ["item 3", "item 4"]}
+    assert solvers[0].call("/solve/batch", batch) == solvers[1].call("/solve/batch", batch)
+
     games = [oracles[1].call("/games", {"item": f"item {number}"})["id"] for number in range(40)]
     with ThreadPoolExecutor(4) as threads:
         attempts = [threads.submit(solvers[0].call, "/solve", {"game_id": game}) for game in games]

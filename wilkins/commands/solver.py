@@ -57,12 +57,13 @@ def serve_solver(
     from wilkins_shared.tables.table import Table
     from wilkins_shared.web.server import serve
     from wilkins_solver.api.app import solver_app
+    from wilkins_solver.games.fit import narrow
     from wilkins_solver.settings import SolverSettings
 
     chosen = Pools.load(pools) if pools else None
     played = Table.load(table) if table else None if oracle else bundled_table()
     if played and chosen:
-        played = played.select(chosen.items.names, chosen.questions.names)
+        played = narrow(played, chosen)
     settings = SolverSettings(
         data_dir=data_dir,
         database_url=database_url,

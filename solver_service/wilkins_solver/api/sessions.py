@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from wilkins_shared.startup import Startup
 from wilkins_shared.wire import Text
+from wilkins_solver.api.capacity import Capacity
 from wilkins_solver.games.explanation import Explanation, explain
 from wilkins_solver.games.transcript import Action
 from wilkins_solver.games.wire import (
@@ -16,13 +17,15 @@ from wilkins_solver.games.wire import (
     TurnRequest,
 )
 from wilkins_solver.service import SolverService
+from wilkins_solver.settings import DEFAULT_INTERACTOR
 
 
-def session_routes(startup: Startup[SolverService]) -> APIRouter:
+def session_routes(startup: Startup[SolverService], capacity: Capacity) -> APIRouter:
+    """An open session has its own table, so it goes on while the service builds another."""
     router = APIRouter(prefix="/solve/sessions", tags=["sessions"])
 
     def act(id: str, turn: int, action: Action) -> SessionState:
-        return startup.core.sessions.act(id, turn, action).state()
+        return startup.held_core.sessions.act(id, turn, action).state()
 
     @router.post("/{id}/answers")
     def answer(id: str, request: AnswerRequest) -> SessionState:
@@ -30,19 +33,21 @@ def session_routes(startup: Startup[SolverService]) -> APIRouter:
         return act(id, request.turn, Action("answer", answer=request.answer))
 
     @router.post("")
-    def start_session(request: NewSession | None = None) -> SessionState:
+    async def start_session(request: NewSession | None = None) -> SessionState:
         """Start a game in which the caller relays the answers, or makes the moves."""
-        return startup.core.sessions.start(request or NewSession()).state()
+        wanted = request or NewSession()
+        host = DEFAULT_INTERACTOR if wanted.hidden else None
+        return await capacity.run(host, lambda: startup.core.sessions.start(wanted).state())
 
     @router.get("/{id}")
     def read_session(id: str) -> SessionState:
         """The session as it stands."""
-        return startup.core.sessions.read(id).state()
+        return startup.held_core.sessions.read(id).state()
 
     @router.get("/{id}/explanation")
     def explain_session(id: str, item: Text | None = None) -> Explanation:
         """Why this move, which answers look wrong, and why not `item`."""
-        sessions = startup.core.sessions
+        sessions = startup.held_core.sessions
         return explain(sessions.referee.adviser, sessions.read(id), item)
 
     @router.post("/{id}/facts")
@@ -61,9 +66,10 @@ def session_routes(startup: Startup[SolverService]) -> APIRouter:
         return act(id, request.turn, Action("item", text=request.item))
 
     @router.post("/{id}/moves")
-    def move(id: str, request: MoveRequest) -> SessionState:
+    async def move(id: str, request: MoveRequest) -> SessionState:
         """Ask or guess, in a session that hides an item."""
         own = request.move
-        return act(id, request.turn, Action("move", own.kind, own.text) if own else Action("move"))
+        action = Action("move", own.kind, own.text) if own else Action("move")
+        return await capacity.run(DEFAULT_INTERACTOR, lambda: act(id, request.turn, action))
 
     return router

@@ -38,21 +38,44 @@ def build_table(
     With `cells_per_item`, or a `time_limit` in seconds, the cells that matter most are asked first and the
     rest stay unknown. `out` is saved as the table grows, and a later call asks only for what it lacks.
     """
+    check_limits(cells_per_item, time_limit)
+    path = None if out is None else Path(out)
+    with ExitStack() as cleanup:
+        given = oracle if isinstance(oracle, Sequence) and not isinstance(oracle, str) else [oracle]
+        oracles = [cleanup.enter_context(OracleClient(one)) if isinstance(one, str) else one for one in given]
+        fleet = Fleet(oracles, pools)
+        draft = Draft(fleet.pools, fleet.manifest, path)
+        if path is not None and path.exists():
+            draft.resume(Table.load(path))
+        fill_draft(draft, fleet, cells_wanted(draft, cells_per_item), time_limit, on_progress, should_stop)
+        return draft.table()
+
+
+def check_limits(cells_per_item: float | None, time_limit: float | None) -> None:
     for name, value in (("cells per item", cells_per_item), ("time limit", time_limit)):
         if value is not None and not 0 < value < math.inf:
             raise InvalidInput(f"The {name} must be a number above 0, not {value}.")
+
+
+def cells_wanted(draft: Draft, cells_per_item: float | None) -> int:
+    return int(min(draft.answers.size, (cells_per_item or math.inf) * len(draft.answers)))
+
+
+def fill_draft(
+    draft: Draft,
+    fleet: Fleet,
+    total: int,
+    time_limit: float | None,
+    on_progress: Callable[[int, int], None],
+    should_stop: Callable[[], bool],
+) -> None:
+    """Ask until `total` cells are known. However that ends, the draft is saved."""
     deadline = time.monotonic() + (time_limit or math.inf)
 
     def is_over() -> bool:
         return should_stop() or time.monotonic() > deadline
 
-    with ExitStack() as cleanup:
-        given = oracle if isinstance(oracle, Sequence) and not isinstance(oracle, str) else [oracle]
-        oracles = [cleanup.enter_context(OracleClient(one)) if isinstance(one, str) else one for one in given]
-        fleet = Fleet(oracles, pools)
-        draft = Draft(fleet.pools, fleet.manifest, None if out is None else Path(out))
-        cleanup.callback(draft.save)
-        total = int(min(draft.answers.size, (cells_per_item or math.inf) * len(draft.answers)))
+    try:
         on_progress(min(draft.known, total), total)
         for rows, columns in _rounds(draft, total, hurried=time_limit is not None):
             for answered in fleet.answer(rows, columns, is_over):
@@ -60,7 +83,8 @@ def build_table(
                 on_progress(draft.known, total)
             if is_over():
                 break
-        return draft.table()
+    finally:
+        draft.save()
 
 
 def _rounds(draft: Draft, total: int, hurried: bool) -> Iterator[Round]:

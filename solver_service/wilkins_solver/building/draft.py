@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.cells import Verdict
-from wilkins_shared.errors import InvalidInput
+from wilkins_shared.errors import InvalidInput, NotInPool
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table, check_size
 
@@ -31,8 +31,7 @@ class Draft:
         self._manifest = manifest
         self._path = path
         self._next_save = 0.0
-        if path is not None and path.exists():
-            self._resume(Table.load(path))
+        self._saved = 0  # cells
 
     def fill(self, rows: NDArray[np.intp], columns: NDArray[np.intp], verdicts: list[Verdict]) -> None:
         yes, margins, parsed = zip(*verdicts, strict=True)
@@ -49,12 +48,14 @@ class Draft:
         return Table(*names, self.answers, margins, manifest=self._manifest)
 
     def save(self) -> None:
-        if self._path is not None and self.known:
+        if self._path is not None and self.known > self._saved:
             started = time.monotonic()
             self.table().save(self._path)
+            self._saved = self.known
             self._next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
 
-    def _resume(self, saved: Table) -> None:
+    def resume(self, saved: Table) -> None:
+        """Go on from this draft's own file. It will be overwritten, so none of it may be left out."""
         theirs, ours = saved.manifest, self._manifest
         if theirs.oracle_id != ours.oracle_id:
             raise InvalidInput(
@@ -62,17 +63,36 @@ class Draft:
                 f"not {ours.oracle_id}). Build into a new file."
             )
         try:
-            rows = [self._pools.items.index(item) for item in saved.items]
-            columns = [self._pools.questions.index(question) for question in saved.questions]
-        except InvalidInput as error:
+            self._copy(saved)
+        except NotInPool as error:
             raise InvalidInput(
                 f"{self._path} came from other pools. {error} Build into a new file."
             ) from error
-        self.answers[np.ix_(rows, columns)] = saved.answers
-        if saved.margins is not None:
-            self.margins[np.ix_(rows, columns)] = saved.margins
-        self.known = saved.known_cells
         self._manifest = theirs
         if theirs.store_id not in (None, ours.store_id):
             log.warning("%s began on another answer store, so it will not count as exact.", self._path)
             self._manifest = replace(theirs, store_id=None)
+        elif (saved.items, saved.questions) == (self._pools.items.names, self._pools.questions.names):
+            self._saved = self.known
+
+    def borrow(self, other: Table) -> None:
+        """Begin with the cells that a table of other pools has, if they are this oracle's own answers."""
+        theirs, ours = other.manifest, self._manifest
+        items = [name for name in other.items if name in self._pools.items]
+        questions = [name for name in other.questions if name in self._pools.questions]
+        if (
+            items
+            and questions
+            and theirs.oracle_id == ours.oracle_id
+            and ours.store_id in (None, theirs.store_id)
+        ):
+            self._copy(other.select(items, questions))
+            self._manifest = replace(ours, unparsed=min(theirs.unparsed, self.known))  # at most this many
+
+    def _copy(self, table: Table) -> None:
+        rows = [self._pools.items.index(item) for item in table.items]
+        columns = [self._pools.questions.index(question) for question in table.questions]
+        self.answers[np.ix_(rows, columns)] = table.answers
+        if table.margins is not None:
+            self.margins[np.ix_(rows, columns)] = table.margins
+        self.known = table.known_cells

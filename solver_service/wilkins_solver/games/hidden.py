@@ -1,11 +1,10 @@
 """Who hides the item when the caller makes the moves: the oracle if there is one, or else the table."""
 
-from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import Conflict, TurnConflict
 from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_shared.wire import GameState
 from wilkins_solver.answerers.person import ANSWERS, GRADES
-from wilkins_solver.games.hosted import using_own_token
+from wilkins_solver.games.hosts import Host, using_own_token
 from wilkins_solver.games.transcript import Said
 from wilkins_solver.games.wire import AnyReply, Proposal
 
@@ -21,12 +20,15 @@ def table_reply(table: Table, secret: str, move: Proposal) -> AnyReply:
 
 
 class OracleHider:
-    def __init__(self, oracle: OracleClient) -> None:
-        self._oracle = oracle
+    def __init__(self, host: Host, table: Table) -> None:
+        self._host = host
+        self._oracle = host.client
+        self._table = table
 
     def hide(self, budget: int | None) -> GameState:
+        _, fit = self._host.meet(self._table)
         with using_own_token(self._oracle):
-            return self._oracle.new_game(None, budget)
+            return self._oracle.new_game(fit.item_to_hide(), budget)
 
     def play(self, game_id: str, turn: int, move: Proposal) -> Said:
         """The move that the oracle has for `turn`: another, if a race or a crash put one there first."""

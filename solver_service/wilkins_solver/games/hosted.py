@@ -2,32 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 
 from prometheus_client import Histogram
 from pydantic import BaseModel, Field
 
-from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import (
-    Conflict,
-    GameOver,
-    InvalidInput,
-    NotInPool,
-    OracleFailure,
-    TurnConflict,
-    Unauthorized,
-    WilkinsError,
-)
+from wilkins_shared.errors import GameOver, InvalidInput, NotInPool, OracleFailure, TurnConflict, WilkinsError
 from wilkins_shared.game import MAX_BUDGET
 from wilkins_shared.interactors import RemoteInteractor
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
-from wilkins_shared.wire import Turn
+from wilkins_shared.wire import Origin, Turn
+from wilkins_solver.games.fit import Fit
+from wilkins_solver.games.hosts import Host, using_own_token
 from wilkins_solver.games.loop import move_named, play_game, step_from_reply
 from wilkins_solver.planning.problem import Step
 from wilkins_solver.plans.playbooks import Playbooks
-
-DEFAULT_INTERACTOR = "oracle"
+from wilkins_solver.settings import DEFAULT_INTERACTOR
 
 
 class SolvedGame(BaseModel):
@@ -40,30 +33,27 @@ class SolvedGame(BaseModel):
     plan: str = Field(description='The compiled plan that was followed, or "greedy".')
 
 
+@dataclass(frozen=True)
+class Seat:
+    """A host as it was a moment ago, and the part of the table that can play there."""
+
+    host: Host
+    origin: Origin
+    fit: Fit
+    playbooks: Playbooks
+
+
 class RemotePlay:
-    def __init__(self, playbooks: Playbooks, hosts: dict[str, OracleClient], scores: Histogram) -> None:
+    def __init__(
+        self, playbooks: Playbooks, hosts: dict[str, Host], scores: Histogram, has_own_pools: bool
+    ) -> None:
         self._playbooks = playbooks
         self._hosts = hosts
         self._scores = scores
+        self._has_own_pools = has_own_pools  # then the operator has left items out on purpose
 
-    def solve(self, interactor: str | None, game_id: str | None, item: str | None) -> SolvedGame:
-        host = self._host(interactor or DEFAULT_INTERACTOR)
-        try:
-            with using_own_token(host):
-                game = RemoteInteractor(host, game_id, item=item)
-                game_id = game.game_id
-                for _ in range(MAX_BUDGET):  # each lost race is a turn that someone else has played
-                    try:
-                        return self._play(game)
-                    except (TurnConflict, GameOver):
-                        game = RemoteInteractor(host, game_id)
-                raise OracleFailure(f"The oracle at {host.url} refuses turns that it has no record of.")
-        except WilkinsError as error:
-            if game_id is not None:
-                error.details["game_id"] = game_id  # what the caller needs to resume
-            raise
-
-    def _host(self, name: str) -> OracleClient:
+    def host(self, interactor: str | None) -> Host:
+        name = interactor or DEFAULT_INTERACTOR
         if not self._hosts:
             raise InvalidInput("This solver has no oracle. Start it with --oracle, or use /solve/sessions.")
         if name not in self._hosts:
@@ -72,16 +62,56 @@ class RemotePlay:
             )
         return self._hosts[name]
 
-    def _play(self, game: RemoteInteractor) -> SolvedGame:
-        strategy = self._playbooks.best(game)
-        if not game.is_done():
-            book = self._playbooks.open(strategy)
+    def seat(self, host: Host) -> Seat:
+        origin, fit = host.meet(self._playbooks.table)
+        return Seat(host, origin, fit, self._playbooks.narrowed(fit.items.shared, fit.questions.shared))
+
+    def resume(self, host: Host, game_id: str) -> SolvedGame:
+        with using_own_token(host.client):
+            return self._finish(self.seat(host), RemoteInteractor(host.client, game_id))
+
+    def start(self, host: Host, item: str | None) -> SolvedGame:
+        seat = self.seat(host)
+        if item is not None:
+            seat.fit.check_items([item])
+        elif seat.fit.items.lacking and not self._has_own_pools:
+            raise seat.fit.mismatch("Name an item that the table has, or give the solver --pools.")
+        with using_own_token(host.client):
+            game = RemoteInteractor(host.client, item=item or seat.fit.item_to_hide())
+            with naming(game_id=game.game_id):
+                return self._finish(seat, game)
+
+    def start_or_resume(self, seat: Seat, item: str, game_id: str) -> SolvedGame:
+        """For an id that stands for this item alone."""
+        client = seat.host.client
+        with using_own_token(client):
+            client.new_game(item, game_id=game_id)
+            with naming(game_id=game_id):
+                return self._finish(seat, RemoteInteractor(client, game_id))
+
+    def _finish(self, seat: Seat, game: RemoteInteractor) -> SolvedGame:
+        if (game.oracle_id, game.store_id) != (seat.origin.oracle_id, seat.origin.store_id):
+            seat = self.seat(seat.host)  # the game is an old one, or the host has just changed
+        for _ in range(MAX_BUDGET):  # each lost race is a turn that someone else has played
             try:
-                play_game(book.table, book.problem, book.policy, game, _known_steps(book.table, game.history))
+                return self._play(seat, game)
+            except (TurnConflict, GameOver):
+                game = RemoteInteractor(seat.host.client, game.game_id)
             except NotInPool as error:
-                raise Conflict(f"The solver's table is for other pools than this game's. {error}") from error
+                before, seat = seat, self.seat(seat.host)
+                if seat.playbooks is before.playbooks:
+                    raise seat.fit.mismatch(f"It refused a move: {error}") from error
+        raise OracleFailure(f"The oracle at {seat.host.client.url} refuses turns that it has no record of.")
+
+    def _play(self, seat: Seat, game: RemoteInteractor) -> SolvedGame:
+        strategy = seat.playbooks.best(game)
+        if not game.is_done():
+            book = seat.playbooks.open(strategy)
+            play_game(book.table, book.problem, book.policy, game, _known_steps(book.table, game.history))
             self._scores.observe(game.score())
             log_event("solve", game_id=game.game_id, moves=game.queries_used, score=round(game.score(), 4))
+        if not game.solved and seat.fit.items.lacking:
+            _check_loss(seat, game.game_id)
         return SolvedGame(
             game_id=game.game_id,
             solved=game.solved,
@@ -94,12 +124,20 @@ class RemotePlay:
 
 
 @contextmanager
-def using_own_token(oracle: OracleClient) -> Iterator[None]:
-    """A 401 passed on would blame the caller's token."""
+def naming(**details: Any) -> Iterator[None]:
+    """Add to any error what its caller needs to resume."""
     try:
         yield
-    except Unauthorized as error:
-        raise OracleFailure(f"The oracle at {oracle.url} refused the solver's token.") from error
+    except WilkinsError as error:
+        error.details.update(details)
+        raise
+
+
+def _check_loss(seat: Seat, game_id: str) -> None:
+    """A game that someone else began shows its item only at the end, or never if the table gave up first."""
+    item = seat.host.client.game(game_id).item
+    if item is None or item not in seat.fit.table.item_pool:
+        raise seat.fit.mismatch("This game's item is not one that the table can find.")
 
 
 def _known_steps(table: Table, history: list[tuple[str, str, str]]) -> list[Step]:

@@ -20,12 +20,13 @@ class BackgroundPlanner:
     def __init__(self, plans: PlanCache) -> None:
         self._plans = plans
         self._processes: dict[str, BaseProcess] = {}
+        self._is_closed = False
         self._lock = threading.Lock()
 
     def request(self, strategy: Strategy, table_path: Path) -> None:
         key = strategy.plan_key
         with self._lock:
-            if key not in self._processes:
+            if key not in self._processes and not self._is_closed:
                 arguments = (self._plans, strategy, table_path)
                 process = multiprocessing.get_context("spawn").Process(
                     target=_plan, args=arguments, daemon=True
@@ -36,6 +37,7 @@ class BackgroundPlanner:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             for process in self._processes.values():
                 process.terminate()
 

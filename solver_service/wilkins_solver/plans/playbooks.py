@@ -24,6 +24,7 @@ class Playbooks:
         self._planner = BackgroundPlanner(self._plans)
         self._loaded: dict[Strategy, Playbook] = {}
         self._planned: dict[Strategy, Strategy] = {}
+        self._parts: dict[tuple[tuple[str, ...], tuple[str, ...]], Playbooks] = {}
         self._lock = threading.RLock()
         table.save(self._path(table.digest))  # for the planner's process, and for games that outlive it
 
@@ -64,8 +65,21 @@ class Playbooks:
             )
         return Table.load(self._path(digest))
 
+    def narrowed(self, items: list[str], questions: list[str]) -> "Playbooks":
+        """The playbooks of the part of the table that has these names."""
+        if (len(items), len(questions)) == self.table.shape:
+            return self
+        names = tuple(items), tuple(questions)
+        with self._lock:
+            if names not in self._parts:
+                self._parts[names] = Playbooks(self.table.select(items, questions), self._settings)
+            return self._parts[names]
+
     def close(self) -> None:
+        """Stop compiling. Games in play can still use what there is."""
         self._planner.close()
+        for part in list(self._parts.values()):
+            part.close()
 
     def _load(self, strategy: Strategy) -> Playbook:
         if strategy.plan != GREEDY:

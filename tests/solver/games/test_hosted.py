@@ -1,11 +1,15 @@
 """/solve between two real processes."""
 
 from concurrent.futures import ThreadPoolExecutor
+from statistics import mean
 
 import pytest
 
-from tests.support.services import wait_until, write_pools
-from wilkins import RemoteInteractor, Solver, build_table
+from tests.support.services import wait_until, wilkins, write_pools
+from wilkins import RemoteInteractor, Solver, Table, build_table
+from wilkins.testing import stub_table
+
+GAMES = "wilkins_game_score_count"
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +26,11 @@ def twin(module_services, oracle):
 @pytest.fixture(scope="module")
 def solver(module_services, oracle, twin):
     return module_services.solver("--oracle", oracle.url, "--interactor", f"twin={twin.url}")
+
+
+@pytest.fixture(scope="module")
+def table(oracle):
+    return build_table(oracle.url)
 
 
 def test_it_builds_its_table_and_finds_every_item(oracle, solver):
@@ -78,9 +87,106 @@ def test_a_bad_request_names_its_cause(solver, body, status, cause):
     assert cause in solver.call("/solve", body, status)["message"]
 
 
+def test_a_batch_is_its_games_in_order(oracle, solver):
+    items = ["item 5", " ITEM 2", "item 5", *(f"item {number}" for number in range(20))]
+    batch = solver.call("/solve/batch", {"animals": items})
+    games = batch["games"]
+    assert [game["item"] for game in games] == items
+    assert len({game["game_id"] for game in games}) == batch["n"] == 23
+    assert batch["solved_rate"] == 1
+    assert batch["mean_score"] == pytest.approx(mean(game["score"] for game in games))
+    assert batch["mean_queries"] == pytest.approx(mean(game["queries_used"] for game in games))
+    alone = solver.call("/solve", {"item": "item 2"})
+    assert games[1] == alone | {"item": " ITEM 2", "game_id": games[1]["game_id"]}
+    assert oracle.call(f"/games/{games[1]['game_id']}")["item"] == "item 2"
+
+
+def test_a_batchs_id_stands_for_its_own_games_alone(oracle, solver):
+    request = {"items": ["item 1", "item 2"]}
+    first = solver.call("/solve/batch", request)
+    played = oracle.metric(GAMES)
+    assert solver.events("batch_started")[-1]["id"] == first["id"]
+    assert solver.call("/solve/batch", request | {"id": first["id"]}) == first
+    assert oracle.metric(GAMES) == played
+    swapped = solver.call("/solve/batch", {"items": ["item 2", "item 1"], "id": first["id"]})
+    assert [game["history"][-1]["text"] for game in swapped["games"]] == ["item 2", "item 1"]
+    assert solver.call("/solve/batch", request)["games"][0]["game_id"] != first["games"][0]["game_id"]
+
+
+@pytest.mark.parametrize(
+    ("items", "cause"),
+    [
+        (["item 1", "ietm 2", "nothing"], "Also missing: 'nothing'"),
+        (["item 1"] * 2000 + ["x" * 1000] * 2000, "not in the item pool"),
+        (["item 1"] * 10_001, "at most 10000"),
+        ([], "at least 1"),
+    ],
+    ids=["unknown", "long", "many", "none"],
+)
+def test_a_bad_batch_starts_no_game(oracle, solver, items, cause):
+    played = oracle.metric(GAMES)
+    assert cause in solver.call("/solve/batch", {"items": items}, 422)["message"]
+    assert oracle.metric(GAMES) == played
+
+
+@pytest.mark.parametrize("format", ["npz", "csv", "xlsx"])
+def test_the_table_can_be_downloaded(solver, table, tmp_path, format):
+    reply = solver.get("/table/file", params={} if format == "npz" else {"format": format})
+    assert reply.headers["Content-Disposition"].endswith(f'{table.digest}.{format}"')
+    (path := tmp_path / f"table.{format}").write_bytes(reply.content)
+    copy = Table.load(path)
+    assert (copy.items, copy.questions) == (table.items, table.questions)
+    assert (copy.answers == table.answers).all() and (copy.manifest == table.manifest) == (format == "npz")
+    assert "'npz', 'csv' or 'xlsx'" in solver.call("/table/file?format=pdf", status=422)["message"]
+
+
 def test_a_table_for_other_pools_is_noticed(services, oracle):
     solver = services.solver("--oracle", oracle.url, "--table", "wilkins/data/animals.csv")
-    assert "other pools" in solver.call("/solve", {}, 409)["message"]
+    for path, body in [("/solve", {}), ("/solve/sessions", {"hidden": True})]:
+        message = solver.call(path, body, 409)["message"]
+        assert "other pools" in message and "hide 32 items that the table lacks: 'item 0'" in message
+    assert solver.events("table_mismatch") and solver.call("/solve/sessions", {})["move"]
+
+
+def test_a_table_that_lacks_items_plays_only_those_it_has(services, oracle, table, tmp_path):
+    table.select(table.items[:20]).save(tmp_path / "t.npz")
+    solver = services.solver("--interactor", f"named={oracle.url}", "--table", tmp_path / "t.npz")
+
+    def solve(status, path="/solve", **body):
+        return solver.call(path, body | {"interactor": "named"}, status)
+
+    def hide(item):
+        return oracle.call("/games", {"item": item})["id"]
+
+    assert solve(200, item="item 3")["solved"] and solve(200, game_id=hide("item 3"))["solved"]
+    for refusal in (
+        solve(409),
+        solve(409, item="item 25"),
+        solve(409, "/solve/batch", items=["item 3", "item 25"]),
+        solve(409, game_id=hide("item 25")),
+    ):
+        assert "12 items that the table lacks: 'item 20', 'item 21', 'item 22' and 9" in refusal["message"]
+
+
+def test_pools_narrow_what_is_hidden(services, oracle, tmp_path):
+    solver = services.solver("--oracle", oracle.url, "--pools", write_pools(tmp_path / "few", 3, 10))
+    assert all(solver.call("/solve", {})["solved"] for _ in range(5))
+    state = solver.call("/solve/sessions", {"hidden": True})
+    while not state["done"]:
+        state = solver.call(f"/solve/sessions/{state['id']}/moves", {"turn": state["turn"]})
+    assert state["solved"]
+
+
+def test_a_table_larger_than_the_pools_plays_within_them(services, oracle, tmp_path):
+    pools = write_pools(tmp_path / "more", 90, 120)
+    stub_table(pools=pools).save(tmp_path / "t.npz")
+    solver = services.solver("--oracle", oracle.url, "--table", tmp_path / "t.npz")
+    assert solver.call("/table")["items"] == 90
+    assert solver.call("/solve/batch", {"items": [f"item {n}" for n in range(32)]})["solved_rate"] == 1
+
+    write_pools(pools, 92, 120)
+    refused = wilkins("solver", "serve", "--table", tmp_path / "t.npz", "--pools", pools, cwd=tmp_path)
+    assert refused.returncode == 2 and "lacks 2 items ('item 90', 'item 91')" in refused.stderr
 
 
 def test_with_no_oracle_it_points_to_sessions(services):

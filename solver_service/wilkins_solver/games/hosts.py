@@ -1,0 +1,68 @@
+"""A host of games, be it the oracle or a named Interactor, and what it is at this moment."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from wilkins_shared.client import OracleClient
+from wilkins_shared.errors import NotReady, OracleFailure, Unauthorized, WilkinsError
+from wilkins_shared.logs import log_event
+from wilkins_shared.tables.pools import Pools
+from wilkins_shared.tables.table import Table
+from wilkins_shared.wire import Origin
+from wilkins_solver.games.fit import Fit
+
+POLL_SECONDS = 3.0
+
+FreshnessCheck = Callable[[Table, Origin, Pools], None]  # raises NotReady if the table is to be replaced
+
+
+class Host:
+    def __init__(self, name: str, client: OracleClient, check: FreshnessCheck | None = None) -> None:
+        self.name = name
+        self.client = client
+        self._check = check
+        self._fit: Fit | None = None
+
+    def meet(self, table: Table) -> tuple[Origin, Fit]:
+        """Ask who the host is now. It raises unless `table` can play there."""
+        with using_own_token(self.client):
+            origin, pools = self.client.info(), self.client.pools()
+        if self._check:
+            self._check(table, origin, pools)
+        fit = self._fit
+        if fit is None or fit.table is not table or fit.pools is not pools:
+            self._fit = fit = Fit(table, pools, f"{self.name!r} at {self.client.url}")
+            if differences := fit.differences():
+                log_event("table_mismatch", logging.WARNING, host=self.name, message=differences)
+        if not fit.is_usable:
+            raise fit.mismatch("Give it another --table, or none, so that it builds its own.")
+        return origin, fit
+
+    def watch(self, served: Callable[[], Table], stopping: threading.Event) -> None:
+        """Meet the host every few seconds, so that a change or a fault shows before a game needs it."""
+        logged = None
+        while not stopping.is_set():
+            try:
+                self.meet(served())
+                logged = None
+            except NotReady:
+                pass
+            except WilkinsError as error:
+                if error.message != logged and not stopping.is_set():
+                    logged = error.message
+                    log_event("host_unusable", logging.WARNING, host=self.name, message=logged)
+            stopping.wait(POLL_SECONDS)
+
+
+@contextmanager
+def using_own_token(oracle: OracleClient) -> Iterator[None]:
+    """A 401 passed on would blame the caller's token."""
+    try:
+        yield
+    except Unauthorized as error:
+        raise OracleFailure(
+            f"The oracle at {oracle.url} refused the solver's token, which is missing or wrong. "
+            "Give both services the same --token, or WILKINS_TOKEN."
+        ) from error
