@@ -1,7 +1,9 @@
 """Drop-ins for the contest's Interactor: one in this process, one hosted by an oracle."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 
 from wilkins_shared.cells import CellSource
 from wilkins_shared.client import OracleClient
@@ -12,16 +14,20 @@ from wilkins_shared.tables.pools import Pools
 from wilkins_shared.wire import MoveKind
 
 Prices = Callable[[str, str], float]  # of a move, from its kind and text
+Relay = Callable[[str, str], str]  # makes a move elsewhere, and returns its reply
 
 
 class BaseInteractor(ABC):
     """A bad move raises `ValueError` and costs nothing. A move after the end raises `RuntimeError`."""
+
+    _pools: Pools
 
     def __init__(
         self, rules: Rules, history: list[tuple[str, str, str]], prices: Prices | None = None
     ) -> None:
         self.rules = rules
         self.history = history  # kind, text, reply
+        self.reply_seconds = 0.0  # spent on the moves in the history
         self._prices = prices
 
     def ask(self, question: str) -> str:
@@ -55,6 +61,15 @@ class BaseInteractor(ABC):
     def solved(self) -> bool:
         return self._referee().solved
 
+    @cached_property
+    def animals_pool(self) -> set[str]:
+        """Stripped and in lowercase, as in the contest. Changing it changes no rule."""
+        return set(map(name_key, self._pools.items.names))
+
+    @cached_property
+    def questions_pool(self) -> set[str]:
+        return set(map(name_key, self._pools.questions.names))
+
     def _referee(self) -> Referee:
         costs = [self._prices(kind, text) for kind, text, _ in self.history] if self._prices else None
         return Referee(self.rules).after((reply for _, _, reply in self.history), costs)
@@ -64,7 +79,9 @@ class BaseInteractor(ABC):
             raise InvalidInput(f"A move must be a string, not {type(text).__name__}.")
         if len(text.strip()) > MAX_NAME_LENGTH:
             raise NotInPool(f"A move is at most {MAX_NAME_LENGTH} characters long.")
+        started = time.monotonic()
         reply = self._reply(kind, text.strip())
+        self.reply_seconds += time.monotonic() - started
         self.history.append((kind, name_key(text), reply))
         return reply
 
@@ -98,6 +115,18 @@ class LocalInteractor(BaseInteractor):
         return "yes" if self._source.answer([(self._item, name)])[0].yes else "no"
 
 
+class RelayedInteractor(BaseInteractor):
+    """Stands for a new game that another thread or process keeps."""
+
+    def __init__(self, rules: Rules, pools: Pools, relay: Relay, prices: Prices | None = None) -> None:
+        super().__init__(rules, [], prices)
+        self._pools = pools
+        self._relay = relay
+
+    def _reply(self, kind: MoveKind, text: str) -> str:
+        return self._relay(kind, text)
+
+
 class RemoteInteractor(BaseInteractor):
     """Joins the oracle's game `game_id`, or starts one that hides `item`, or a random item."""
 
@@ -121,6 +150,10 @@ class RemoteInteractor(BaseInteractor):
         self.game_id = game.id
         self.oracle_id = game.oracle_id
         self.store_id = game.store_id
+
+    @cached_property
+    def _pools(self) -> Pools:  # type: ignore[override]  # fetched only if a solution reads them
+        return self._client.pools()
 
     def _reply(self, kind: MoveKind, text: str) -> str:
         return self._client.move(self.game_id, self.queries_used + 1, kind, text).answer

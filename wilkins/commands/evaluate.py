@@ -1,12 +1,13 @@
 """`wilkins evaluate`."""
 
+import os
 import sys
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from wilkins.commands.common import (
     JsonFlag,
@@ -22,8 +23,9 @@ from wilkins.progress import progress_bar
 
 SOLUTION_HELP = (
     "FILE.py:Class, or one of wilkins, greedy-bayes, greedy-split, fixed-questions, random, "
-    "cheat-top and cheat-floor."
+    "cheat-top and cheat-floor. Give it several times to rank several. Default: wilkins."
 )
+INTERRUPTED = 130  # a shell's status after Ctrl-C
 
 
 def evaluate(
@@ -34,7 +36,7 @@ def evaluate(
     oracle: OracleOption = None,
     model: Annotated[str | None, Option(help="Play against this model, loaded in this process.")] = None,
     pools: PoolsOption = None,
-    solution: Annotated[str, Option(help=SOLUTION_HELP)] = "wilkins",
+    solution: Annotated[list[str] | None, Option(help=SOLUTION_HELP)] = None,
     noise: NoiseOption = None,
     margin_noise: MarginNoiseOption = None,
     seed: Annotated[int, Option(min=0, help="Chooses the cells that --noise flips.")] = 0,
@@ -42,22 +44,45 @@ def evaluate(
     move_cost: Annotated[
         float | None, Option(help="Score lost a move. Default: the oracle's, or 0.02.")
     ] = None,
+    time_limit: Annotated[float, Option(help="Seconds that a file's solution may take over a game.")] = 60,
+    setup_limit: Annotated[float, Option(help="Seconds that its import and constructor may take.")] = 1200,
     data_dir: Annotated[Path | None, Option(help="Keep plans and the model's answers here.")] = None,
     page: Annotated[Path | None, Option("--report", help="Write an HTML report with plots.")] = None,
     token: TokenOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Score a solution against a table, an oracle service or a local model."""
+    """Score a solution, or rank several, against a table, an oracle service or a local model."""
+    from wilkins.solution_files.supervisor import TimeLimits
     from wilkins.trial import Trial
     from wilkins_solver.evaluation.results import check_report_name
 
     if page:
         check_report_name(page)
         import_module("wilkins_solver.evaluation.plots")  # a missing extra is reported before any game
-    trial = Trial(table, oracle, model, pools, noise, margin_noise, seed, budget, move_cost, data_dir, token)
-    with redirect_stdout(sys.stderr):  # a user's solution may print
-        result = trial.run(solution, splits or None)
-    report(as_json, {"solution": solution, **result.to_dict()}, str(result))
-    if page:
-        with redirect_stdout(sys.stderr), progress_bar("Plotting") as progress:
-            result.save_report(page, progress)
+    names, limits = _solution_names(solution), TimeLimits(time_limit, setup_limit)
+    trial = Trial(
+        table, oracle, model, pools, noise, margin_noise, seed, budget, move_cost, data_dir, token, limits
+    )
+    with ExitStack() as cleanup:
+        with redirect_stdout(sys.stderr):  # a model's libraries may print
+            ranking = cleanup.enter_context(trial.run(names, splits or None))
+        if len(names) > 1:
+            report(as_json, ranking.to_dict() if as_json else {}, str(ranking))
+            if page:
+                ranking.save_report(page)
+        else:
+            result = ranking.results[names[0]]
+            report(as_json, {"solution": names[0], **result.to_dict()}, str(result))
+            if page:
+                with progress_bar("Plotting") as progress:
+                    result.save_report(page, progress)
+    if ranking.interrupted:
+        raise Exit(INTERRUPTED)
+
+
+def _solution_names(given: list[str] | None) -> list[str]:
+    """WILKINS_SOLUTION names one solution, though Typer splits a list's variable at spaces."""
+    variable = os.environ.get("WILKINS_SOLUTION", "")
+    if given and given == variable.split():
+        return [variable]
+    return list(dict.fromkeys(given or ["wilkins"]))

@@ -24,7 +24,13 @@ class NoiseCurves:
     scores: dict[str, list[Summary]]  # solution -> [noise level]
 
 
-def noise_curves(solution: AnySolution, table: Table, rules: Rules, progress: Progress | None) -> NoiseCurves:
+def noise_curves(
+    solution: AnySolution,
+    table: Table,
+    rules: Rules,
+    progress: Progress | None,
+    time_limit: float | None = None,
+) -> NoiseCurves:
     """Greedy Bayes stands in for the planner, which could take minutes at each level."""
     curves = NoiseCurves([], {})
     for noise in NOISE_LEVELS:
@@ -38,7 +44,8 @@ def noise_curves(solution: AnySolution, table: Table, rules: Rules, progress: Pr
             "random": RandomGuesses(table.items),
         }
         for name, player in players.items():
-            curves.scores.setdefault(name, []).append(summarise(play_games(player, opponent, games)))
+            rows = play_games(player, opponent, games, time_limit if player is solution else None)
+            curves.scores.setdefault(name, []).append(summarise(rows))
         curves.ceilings.append(score_ceiling(plain_problem(table, rules, noise)))
         if progress:
             progress(len(curves.ceilings), len(NOISE_LEVELS))

@@ -1,18 +1,33 @@
 """Plays a solution through a list of games."""
 
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from wilkins_shared.errors import Overloaded, Unauthorized, Unavailable
+from wilkins_shared.failures import Attempt, Failure
 from wilkins_shared.game import Interactor
+from wilkins_shared.interactors import BaseInteractor
 from wilkins_solver.evaluation.baselines import Cheat, Solution
 from wilkins_solver.evaluation.opponents import Opponent
 from wilkins_solver.evaluation.scores import Row
 from wilkins_solver.evaluation.splits import Splits, resolve_splits
+from wilkins_solver.evaluation.time_limit import OutOfTime, play_within
 
-AnySolution = Solution | Cheat | Callable[[Interactor], object]
+ORACLE_FAILURES = (Unavailable, Overloaded, Unauthorized)  # they end a run: a 0 would blame the solution
+
+
+class Supervised(ABC):
+    """A solution that runs elsewhere, under a time limit of its own."""
+
+    @abstractmethod
+    def attempt(self, interactor: BaseInteractor) -> Attempt: ...
+
+
+AnySolution = Solution | Cheat | Supervised | Callable[[Interactor], object]
 Progress = Callable[[int, int], None]
-ERROR_LENGTH = 300
 
 
 class Game(NamedTuple):
@@ -33,35 +48,53 @@ def list_games(opponent: Opponent, splits: Splits | None) -> list[Game]:
 
 
 def play_games(
-    solution: AnySolution, opponent: Opponent, games: list[Game], progress: Progress | None = None
+    solution: AnySolution, opponent: Opponent, games: list[Game], time_limit: float | None = None
 ) -> list[Row]:
-    rows = []
-    for game in games:
-        rows.append(_play(solution, opponent, game))
-        if progress:
-            progress(len(rows), len(games))
-    return rows
+    return [play_one(solution, opponent, game, time_limit)[0] for game in games]
 
 
-def _play(solution: Any, opponent: Opponent, game: Game) -> Row:
-    interactor, error = opponent.new_game(game.item), None
-    try:
-        if isinstance(solution, Cheat):
-            solution.solve_knowing(game.item, interactor)
-        else:
-            getattr(solution, "solve", solution)(interactor)
-    except (Unavailable, Overloaded, Unauthorized):
-        raise  # the oracle failed, and a score of 0 would blame the solution
-    except (Exception, SystemExit) as raised:
-        error = f"{type(raised).__name__}: {raised}"[:ERROR_LENGTH]
-    pools = {"ask": opponent.pools.questions, "guess": opponent.pools.items}
-    return Row(
+def play_one(
+    solution: AnySolution, opponent: Opponent, game: Game, time_limit: float | None
+) -> tuple[Row, float]:
+    """The game, and the seconds that the solution took over it."""
+    interactor = opponent.new_game(game.item)
+    if isinstance(solution, Supervised):
+        seconds, failure = solution.attempt(interactor)
+    else:
+        play = _player(solution, game.item)
+        if time_limit is not None:
+            play = partial(play_within, time_limit, opponent, play)
+        seconds, failure = _attempt(play, interactor)
+    spelt = opponent.pools.for_move
+    row = Row(
         split=game.split,
         item=game.item,
         solved=interactor.solved,
         queries_used=interactor.queries_used,
         score=interactor.score(),
         weight=game.weight,
-        error=error,
-        history=[(kind, pools[kind].spelling(text), reply) for kind, text, reply in interactor.history],
+        error=failure.message if failure else None,
+        error_at=failure.place if failure else None,
+        timed_out=failure is not None and failure.timed_out,
+        history=[(kind, spelt(kind).spelling(text), reply) for kind, text, reply in interactor.history],
     )
+    return row, seconds
+
+
+def _player(solution: Any, hidden: str) -> Callable[[BaseInteractor], object]:
+    if isinstance(solution, Cheat):
+        return partial(solution.solve_knowing, hidden)
+    return getattr(solution, "solve", solution)
+
+
+def _attempt(play: Callable[[BaseInteractor], object], interactor: BaseInteractor) -> Attempt:
+    started, failure = time.monotonic(), None
+    try:
+        play(interactor)
+    except ORACLE_FAILURES:
+        raise
+    except OutOfTime as stopped:
+        failure = stopped.failure
+    except (Exception, SystemExit) as raised:
+        failure = Failure.of(raised)
+    return Attempt(time.monotonic() - started - interactor.reply_seconds, failure)

@@ -1,19 +1,20 @@
 """What `evaluate` returns, and how it reads in a terminal, a notebook and JSON."""
 
-from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.failures import Failure
 from wilkins_shared.game import Rules
 from wilkins_shared.storage.files import atomic_write
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.curves import noise_curves
 from wilkins_solver.evaluation.games import AnySolution, Progress
 from wilkins_solver.evaluation.gap import Gap, find_gap
+from wilkins_solver.evaluation.layout import as_html, as_text, listed
+from wilkins_solver.evaluation.losses import Loss, explain_loss
 from wilkins_solver.evaluation.scores import Row, Summary, summarise
 from wilkins_solver.solver import Solver
 
@@ -39,6 +40,12 @@ class Evaluation:
     exact: bool = False  # every answer was that table's
     own_oracle: bool = False  # the answers were the very ones in the solution's table
     mismatched: Summary | None = None  # the same games with MISMATCH_NOISE of that table's cells flipped
+    reference: Table | None = None  # the table by which lost games are explained
+    interrupted: bool = False  # by Ctrl-C, so the later games were not played
+    time_limit: float | None = None  # for a game, if the solution runs in this process
+    play_seconds: float = 0.0  # like the next, without the time spent waiting for answers
+    setup_seconds: float | None = None
+    setup_cells: int | None = None  # that a file asked through Interactors of its own
 
     @cached_property
     def overall(self) -> Summary:
@@ -73,7 +80,7 @@ class Evaluation:
 
     @property
     def errors(self) -> int:
-        """The games in which the solution raised."""
+        """The games in which the solution raised, or was stopped."""
         return sum(row["error"] is not None for row in self.rows)
 
     @cached_property
@@ -85,6 +92,16 @@ class Evaluation:
         solver = solution if isinstance(solution, Solver) else None
         return find_gap(table, self.rules, self.noise, self.mean_score, solver)
 
+    @cached_property
+    def losses(self) -> list[Loss]:
+        """Why each lost game was lost, if a table has its item."""
+        table = self.reference
+        return [
+            explain_loss(game, row, table)
+            for game, row in enumerate(self.rows)
+            if table is not None and not row["solved"] and row["item"] in table.item_pool
+        ]
+
     def plot_tree(self, depth: int = 4) -> "Plot":
         """A picture of the first `depth` moves of these games."""
         from wilkins_solver.evaluation.plots import tree_plot
@@ -93,13 +110,14 @@ class Evaluation:
 
     def save_report(self, path: str | Path, progress: Progress | None = None) -> None:
         """Write one HTML page. Given a table, its noise curves play the solution again at each level."""
-        from wilkins_solver.evaluation.report import report_page
+        from wilkins_solver.evaluation.report import games_html, page
 
         check_report_name(Path(path))
-        curves = noise_curves(self.solution, self.table, self.rules, progress) if self.table else None
-        page = report_page(self._repr_html_(), self.rows, curves)
-        with atomic_write(Path(path)) as file:
-            file.write(page.encode(errors="replace"))
+        curves = None
+        if self.table and not self.interrupted and not any(row["timed_out"] for row in self.rows):
+            curves = noise_curves(self.solution, self.table, self.rules, progress, self.time_limit)
+        body = self._repr_html_() + games_html(self.rows, self.losses, curves)
+        write_report(Path(path), page("Evaluation", body))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `wilkins evaluate --json` prints it."""
@@ -111,6 +129,8 @@ class Evaluation:
             "errors": self.errors,
             "splits": {name: asdict(summary) for name, summary in self.splits.items()},
             **{name: None if part is None else asdict(part) for name, part in parts.items()},
+            **{name: self[name] for name in ("interrupted", "setup_seconds", "setup_cells", "play_seconds")},
+            "losses": [asdict(loss) for loss in self.losses],
             "rows": self.rows,
         }
 
@@ -118,25 +138,24 @@ class Evaluation:
         """The organisers' evaluator returns a dict, so `result["mean_score"]` works too."""
         return getattr(self, name)
 
-    def __repr__(self) -> str:
-        lines = [HEADINGS, *self._lines()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        table = [
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
-            for name, *figures in lines
+    def failure_notes(self, name: str) -> list[str]:
+        """Whether the run was cut short, and the commonest errors, each with its place and its items."""
+        items_of: dict[Failure, list[str]] = {}
+        for row in self.rows:
+            if row["error"]:
+                items_of.setdefault(Failure(row["error"], row["error_at"]), []).append(row["item"])
+        commonest = sorted(items_of.items(), key=lambda pair: -len(pair[1]))[:ERRORS_SHOWN]
+        return [
+            *([f"{name} was interrupted after {self.n} games."] if self.interrupted else []),
+            *([f"{name} failed in {self.errors} of {self.n} games:"] if commonest else []),
+            *(f"  {len(items)} × {failure}, hiding {listed(items)}" for failure, items in commonest),
         ]
-        return "\n".join([*table, "", *self._notes()])
+
+    def __repr__(self) -> str:
+        return as_text(HEADINGS, self._lines(), self._notes())
 
     def _repr_html_(self) -> str:
-        def line(tag: str, cells: tuple[str, ...]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-        body = "".join(line("td", cells) for cells in self._lines())
-        notes = escape("\n".join(self._notes()))
-        return (
-            f"<table><thead>{line('th', HEADINGS)}</thead><tbody>{body}</tbody></table>"
-            + f'<p style="white-space: pre-wrap">{notes}</p>'
-        )
+        return as_html(HEADINGS, self._lines(), self._notes())
 
     def _lines(self) -> list[tuple[str, ...]]:
         named = [*self.splits.items(), *([("FINAL", self.final)] if self.final else [])]
@@ -168,11 +187,12 @@ class Evaluation:
             notes += self._gap_notes(self.gap)
         if any(row["weight"] != 1 for row in self.rows):
             notes.append("Games are weighted by the table's priors.")
-        errors = Counter(row["error"] for row in self.rows if row["error"])
-        if errors:
-            notes.append(f"The solution raised an error in {self.errors} of {self.n} games:")
-            notes += [f"  {count} × {error}" for error, count in errors.most_common(ERRORS_SHOWN)]
-        return notes
+        if self.setup_cells is not None:
+            notes.append(
+                f"Set-up took {self.setup_seconds:.1f} s and asked {self.setup_cells:,} cells. "
+                f"Play took {self.play_seconds:.1f} s."
+            )
+        return notes + self.failure_notes("The solution")
 
     def _gap_notes(self, gap: Gap) -> list[str]:
         assert self.table is not None  # a gap has one
@@ -183,13 +203,19 @@ class Evaluation:
         losses = {
             "identical rows": gap.identical_rows,
             f"uneven splits{blanks}": gap.uneven_splits,
-            " and ".join(causes): gap.rest,
+            listed(causes): gap.rest,
         }
         return [
             f"Ceiling for this table{' and noise' if self.noise else ''}: {gap.ceiling:.4f}.",
             f"Ideal questions with no wrong answers would score {gap.ideal:.4f}. The difference went to:",
             *(f"  {round(loss, 4) + 0.0:7.4f}  {cause}" for cause, loss in losses.items()),
         ]
+
+
+def write_report(path: Path, html: str) -> None:
+    check_report_name(path)
+    with atomic_write(path) as file:
+        file.write(html.encode(errors="replace"))
 
 
 def check_report_name(path: Path) -> None:

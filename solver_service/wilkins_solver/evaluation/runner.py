@@ -8,12 +8,29 @@ from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.baselines import Cheat, FixedQuestions, GreedySplit, baseline
-from wilkins_solver.evaluation.games import AnySolution, Progress, list_games, play_games
-from wilkins_solver.evaluation.opponents import Against, oracle_opponent, table_opponent
+from wilkins_solver.evaluation.games import (
+    AnySolution,
+    Game,
+    Progress,
+    Supervised,
+    list_games,
+    play_games,
+    play_one,
+)
+from wilkins_solver.evaluation.opponents import Against, Opponent, oracle_opponent, table_opponent
 from wilkins_solver.evaluation.results import MISMATCH_NOISE, Evaluation
-from wilkins_solver.evaluation.scores import summarise
+from wilkins_solver.evaluation.scores import Row, summarise
 from wilkins_solver.evaluation.splits import Splits
+from wilkins_solver.evaluation.time_limit import check_time_limit
 from wilkins_solver.solver import Solver
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the games that were played before it."""
+
+    def __init__(self, result: Evaluation) -> None:
+        super().__init__(f"after {result.n} games, which score {result.mean_score:.4f}: see its `result`")
+        self.result = result
 
 
 def evaluate(
@@ -26,6 +43,7 @@ def evaluate(
     seed: int = 0,
     rules: Rules | None = None,
     progress: Progress | None = None,
+    time_limit: float | None = None,
 ) -> Evaluation:
     """Play one game for each item of each split, and carry on when the solution raises an error.
 
@@ -33,13 +51,16 @@ def evaluate(
     `against` is a table, an oracle's URL or client, or an oracle in this process. `splits` is a list of
     items, one or more CSV files, or a mapping from names to either; by default every item is played once.
     `noise` and `margin_noise` change a table's answers, once for all games, by draws from `seed`.
-    `rules` default to the oracle's or the Solver's.
+    `rules` default to the oracle's or the Solver's. With a `time_limit`, each game is played on a thread of
+    its own and is ended after that many seconds. Ctrl-C is raised on, with the games so far as its `result`.
     """
     if isinstance(solution, str):
         if not isinstance(against, Table):
             raise InvalidInput(f"The baseline {solution!r} needs a Table to play from, and against.")
         solution = baseline(solution, against)
     _check_solution(solution)
+    if time_limit is not None:
+        check_time_limit(time_limit)
     with ExitStack() as cleanup:
         if isinstance(against, str):
             against = cleanup.enter_context(OracleClient(against))
@@ -50,7 +71,10 @@ def evaluate(
             _check_oracle(against, noise or margin_noise)
             opponent = oracle_opponent(against, rules)
         games = list_games(opponent, splits)
-        rows = play_games(solution, opponent, games, progress)
+        if isinstance(solution, Solver):
+            _ = solution.policy  # compiling it is no part of the first game
+        played, interrupted = _play_until_interrupted(solution, opponent, games, progress, time_limit)
+    rows, seconds = [row for row, _ in played], sum(seconds for _, seconds in played)
 
     # Only our own solutions are known to play from a table, and to be unchanged by playing again.
     own_table = solution.table if isinstance(solution, Solver | FixedQuestions | GreedySplit) else None
@@ -59,17 +83,44 @@ def evaluate(
     if table is not None and all(game.weight == 1 for game in games):
         table = replace(table, priors=None)
     result = Evaluation(rows, opponent.description, opponent.rules, solution, table, opponent.noise, exact)
-    if own_table is None or not opponent.answers_as(own_table):
+    result = replace(result, reference=table, time_limit=time_limit, play_seconds=seconds)
+    result = replace(result, own_oracle=own_table is not None and opponent.answers_as(own_table))
+    if interrupted:
+        raise Interrupted(replace(result, interrupted=len(rows) < len(games)))
+    if own_table is None or not result.own_oracle:
         return result
     flipped = table_opponent(own_table, opponent.rules, MISMATCH_NOISE, seed=seed)
-    again = play_games(solution, flipped, [game for game in games if game.item in own_table.item_pool])
-    return replace(result, own_oracle=True, mismatched=summarise(again) if again else None)
+    try:
+        again = play_games(solution, flipped, [game for game in games if game.item in own_table.item_pool])
+    except KeyboardInterrupt:
+        raise Interrupted(result) from None
+    return replace(result, mismatched=summarise(again) if again else None)
+
+
+def _play_until_interrupted(
+    solution: AnySolution,
+    opponent: Opponent,
+    games: list[Game],
+    progress: Progress | None,
+    time_limit: float | None,
+) -> tuple[list[tuple[Row, float]], bool]:
+    played = []
+    try:
+        for game in games:
+            played.append(play_one(solution, opponent, game, time_limit))
+            if progress:
+                progress(len(played), len(games))
+    except KeyboardInterrupt:
+        if not played:
+            raise
+        return played, True
+    return played, False
 
 
 def _check_solution(solution: object) -> None:
     if isinstance(solution, type):
         raise InvalidInput(f"{solution.__name__} is a class: build it first, and pass the object.")
-    if not (isinstance(solution, Cheat) or callable(getattr(solution, "solve", solution))):
+    if not (isinstance(solution, Cheat | Supervised) or callable(getattr(solution, "solve", solution))):
         raise InvalidInput(
             f"A solution has solve(interactor) or is a function, unlike {type(solution).__name__}."
         )

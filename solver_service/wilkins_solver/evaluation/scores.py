@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 CONFIDENCE = 0.95
@@ -21,7 +22,9 @@ class Row(TypedDict):
     queries_used: int
     score: float
     weight: float  # 1, unless the table's priors apply
-    error: str | None  # what the solution raised
+    error: str | None  # what the solution raised, or why it was stopped
+    error_at: str | None  # FILE:LINE
+    timed_out: bool
     history: list[tuple[str, str, str]]  # kind, text, reply
 
 
@@ -37,22 +40,42 @@ class Summary:
     solved_interval: tuple[float, float]
 
 
+@dataclass(frozen=True)
+class Difference:
+    """Of two solutions' scores, game by game."""
+
+    n: int
+    mean: float
+    interval: tuple[float, float]
+
+
 def summarise(rows: Sequence[Row]) -> Summary:
     weights = np.array([row["weight"] for row in rows])
     figures = np.array([(row["score"], row["solved"], row["queries_used"]) for row in rows])
     score, solved, queries = map(float, np.average(figures, axis=0, weights=weights))
-    games = weights.sum() ** 2 / (weights**2).sum()  # as many equal games as these are worth (Kish)
-    variance = float(np.average((figures[:, 0] - score) ** 2, weights=weights))
-    return Summary(
-        len(rows), score, solved, queries, _student(score, variance, games), _wilson(solved, games)
-    )
+    score_interval = _within_scale(score, _student_reach(figures[:, 0], weights))
+    return Summary(len(rows), score, solved, queries, score_interval, _wilson(solved, _worth(weights)))
 
 
-def _student(mean: float, variance: float, games: float) -> tuple[float, float]:
-    if games < 2:
-        return 0.0, 1.0
-    reach = float(stdtrit(games - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(variance / (games - 1))
-    return _within_scale(mean, reach)
+def paired_difference(first: Sequence[Row], second: Sequence[Row]) -> Difference:
+    """Over the games that both played. Pairing takes out the luck that they shared."""
+    pairs = list(zip(first, second, strict=False))
+    weights = np.array([ours["weight"] for ours, _ in pairs])
+    leads = np.array([ours["score"] - theirs["score"] for ours, theirs in pairs])
+    mean, reach = float(np.average(leads, weights=weights)), _student_reach(leads, weights)
+    return Difference(len(pairs), mean, (max(-1.0, mean - reach), min(1.0, mean + reach)))
+
+
+def _worth(weights: NDArray[np.float64]) -> float:
+    """As many equal games as these are worth (Kish)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def _student_reach(values: NDArray[np.float64], weights: NDArray[np.float64]) -> float:
+    if (games := _worth(weights)) < 2:
+        return math.inf
+    variance = float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
+    return float(stdtrit(games - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(variance / (games - 1))
 
 
 def _wilson(rate: float, games: float) -> tuple[float, float]:

@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -45,6 +44,7 @@ def run(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/random.py").write_text(SOLUTION)
     (tmp_path / "mine/neighbour.py").write_text("FIRST = 0")
+    (tmp_path / "work.ipynb").write_text("{}")
     (tmp_path / "broken.py").write_text("def")
     return lambda arguments: wilkins("evaluate", *arguments.split(), cwd=tmp_path)
 
@@ -112,11 +112,14 @@ def test_it_plays_against_a_local_model(run, tmp_path):
     [
         ({"splits": [Path("missing.csv")]}, "missing.csv"),
         ({"splits": [Path("stray.csv")]}, "In the split 'stray': 'dodo' is not in the item pool"),
-        ({"solution": "best"}, "No solution is called 'best'"),
-        ({"solution": "gone.py:X"}, "There is no file gone.py"),
-        ({"solution": "broken.py:X"}, "SyntaxError"),
-        ({"solution": "mine/random.py:Other"}, "does not define Other"),
-        ({"solution": "mine/random.py"}, "failed at line 22: KeyError: 'no weights'"),
+        ({"solution": ["best"]}, "No solution is called 'best'"),
+        ({"solution": ["gone.py:X"]}, "There is no file gone.py"),
+        ({"solution": ["broken.py:X"]}, "SyntaxError"),
+        ({"solution": ["mine/random.py:Other"]}, "does not define Other"),
+        ({"solution": ["mine/random.py"]}, "failed at line 22: KeyError: 'no weights'"),
+        ({"solution": ["mine/neighbour.py:FIRST"]}, "has no solve"),
+        ({"solution": ["work.ipynb"]}, "is a notebook.* into work.py"),
+        ({"time_limit": 0}, "time limit must be"),
         ({"noise": 0.5}, "under 0.5"),
         ({"budget": 0}, "budget"),
         ({"page": Path("table.csv")}, "must end in .html"),
@@ -124,7 +127,6 @@ def test_it_plays_against_a_local_model(run, tmp_path):
 )
 def test_a_mistake_is_named(run, tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     with pytest.raises(InvalidInput, match=message):
         command(table=Path("table.csv"), **options)
 

@@ -67,8 +67,29 @@ def test_a_game_that_raises_keeps_its_score_and_the_rest_are_played():
 
     result = evaluate(clumsy, TABLE)
     assert (result.n, result.rows[0]["score"], result["errors"]) == (16, 0.98, 16)
+    line = clumsy.__code__.co_firstlineno + 2
     assert "16 × NotInPool" in str(result)
+    assert f"({__file__}:{line}), hiding item 0, item 1, item 2 and 13 more" in str(result)
     assert "&lt;b&gt;no such" in result._repr_html_()
+
+
+def test_ctrl_c_is_raised_on_with_the_games_so_far():
+    def impatient(interactor):
+        if interactor.guess("item 3") == "correct":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        evaluate(impatient, TABLE)
+    assert caught.value.result.n == 3 and "interrupted after 3 games" in str(caught.value.result)
+
+
+def test_the_games_show_their_pools_as_the_organisers_do(services, tmp_path):
+    table = Table(["Lion", "Emu"], ["Is it big?"], np.array([[1], [0]]))
+    table.save(tmp_path / "table.npz")
+    seen = []
+    for against in (table, services.oracle("--table", tmp_path / "table.npz", engine="recorded").url):
+        evaluate(lambda game: seen.append((game.animals_pool, game.questions_pool)), against, ["emu"])
+    assert seen == [({"lion", "emu"}, {"is it big?"})] * 2
 
 
 def test_a_failing_oracle_stops_the_run_instead_of_scoring_zero(monkeypatch):
@@ -157,6 +178,7 @@ def test_questions_are_charged_what_the_table_says():
         ({"noise": float("nan")}, "noise"),
         ({"margin_noise": 0.1}, "needs a table with margins"),
         ({"seed": -1}, "seed"),
+        ({"time_limit": float("nan")}, "time limit"),
     ],
 )
 def test_bad_arguments_are_named(changes, message):

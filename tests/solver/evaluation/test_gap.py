@@ -41,6 +41,11 @@ def test_a_weak_solution_on_exact_answers_is_not_excused_by_wrong_ones():
     assert "own oracle" in text
 
 
+def test_three_causes_read_as_a_list():
+    text = str(evaluate("random", binary_table(3), ["item 0"], noise=0.1))
+    assert "  wrong answers, the solution's choices and the luck of the split" in text
+
+
 def test_priors_count_towards_the_ceiling_only_when_they_weigh_the_games():
     table = named_table([[0], [1]], priors=np.array([9.0, 1.0]))
     assert solved(table).gap.ceiling == pytest.approx(0.978)

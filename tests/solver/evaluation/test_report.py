@@ -1,3 +1,4 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ from wilkins import LocalOracle, Table, evaluate
 from wilkins_shared.errors import InvalidInput
 from wilkins_solver.evaluation import baseline
 from wilkins_solver.evaluation.curves import noise_curves
+from wilkins_solver.evaluation.losses import Loss
 
 QUESTIONS = ["<script>x</script>", "$5 or $\\oops?", "是猫吗\x01"]
 TABLE = Table([f"<img src={row}>" for row in range(8)], QUESTIONS, binary_table(3).answers)
@@ -49,6 +51,27 @@ def test_without_a_table_there_is_no_noise_curve_even_if_no_move_was_made(tmp_pa
     assert Page(tmp_path / "r.html").tags.count("svg") == 2
     with pytest.raises(InvalidInput, match=r"must end in \.html"):
         result.save_report(tmp_path / "table.csv")
+
+
+def test_a_lost_game_shows_the_answers_that_differed_and_where_the_item_fell_behind(tmp_path):
+    believed = binary_table(3)
+    answers = believed.answers.copy()
+    answers[0] = answers[2]  # item 0 now says yes to question 1
+    with LocalOracle(table=replace(believed, answers=answers)) as oracle:
+        result = evaluate(baseline("greedy-split", believed), oracle, ["item 1", "item 0"])
+    assert result.losses == [Loss(1, "item 0", differing=[2], fell_behind=2, ahead=0, level=3)]
+
+    def scripted(game):
+        for question in believed.questions:
+            game.ask(question)
+
+    with LocalOracle(table=replace(believed, answers=answers)) as oracle:
+        result = replace(evaluate(scripted, oracle, ["item 0", "item 1"]), reference=believed)
+    assert result.losses == [Loss(0, "item 0", [2], 2, 1, 2), Loss(1, "item 1", [], None, 0, 0)]
+    result.save_report(tmp_path / "r.html")
+    text = Page(tmp_path / "r.html").text
+    assert "question 1? yes differs from the table item 0 fell behind here" in text
+    assert "never fell behind, and ended alone in the lead" in text
 
 
 def test_the_tree_shows_each_branchs_move_and_games():
