@@ -12,7 +12,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     from rich.text import Text
 
     class TimeColumn(progress.TimeRemainingColumn):
-        max_refresh = None  # or the last frame could keep an earlier ETA
+        max_refresh = 0  # or the last frame could keep an earlier ETA
 
         def render(self, task: progress.Task) -> Text:
             return Text.assemble("took " if task.finished else "ETA ", super().render(task))

@@ -82,8 +82,8 @@ class Worker:
                 raise GameOver("The game is over.")
             return self._request("move", kind, text)
 
-        table = self._brief.table
-        game = self._game = RelayedInteractor(rules, self._brief.pools, relay, table and table.cost_of)
+        prices = self._brief.table.cost_of if self._brief.table else None
+        game = self._game = RelayedInteractor(rules, self._brief.pools, relay, prices)
         self._solve(game)
 
     def _own_game(self, play: Callable[[], object]) -> Failure | None:
