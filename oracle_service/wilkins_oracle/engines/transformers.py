@@ -18,11 +18,17 @@ PLAIN_BATCH_SIZE = 16
 
 
 class TransformersEngine:
-    """Gives `generate`'s answers, but computes what prompts share only once."""
+    """Gives `generate`'s answers, but computes what prompts share only once.
 
-    def __init__(self, options: ModelOptions) -> None:
-        self._chat = Chat(options)
-        model, dtype = load_model(self._chat.checkpoint, options)
+    `borrowed` is a loaded copy of the model, to use in its own precision and to leave as it is.
+    """
+
+    def __init__(self, options: ModelOptions, borrowed: Any = None) -> None:
+        self._chat, self._is_borrowed = Chat(options), borrowed is not None
+        if self._is_borrowed:
+            model, dtype = borrowed, str(borrowed.dtype).removeprefix("torch.")
+        else:
+            model, dtype = load_model(self._chat.checkpoint, options)
         self.identity = self._chat.identity("transformers", dtype)
         self.batch_size = PLAIN_BATCH_SIZE
         self.generator = self._best_generator(model, options)
@@ -36,7 +42,7 @@ class TransformersEngine:
             )
             return PlainGenerator(model, chat, self.batch_size)
         self.batch_size = cells_per_call(chat.checkpoint.config, model.device)
-        return TreeGenerator(model, chat, options.prefix_memory)
+        return TreeGenerator(model, chat, options.prefix_memory, self._is_borrowed)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         return [self._chat.verdict(reply) for reply in self.generator.replies(cells)]

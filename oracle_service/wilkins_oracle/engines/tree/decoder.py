@@ -72,13 +72,17 @@ class DecoderLayer:
 
 
 class TreeDecoder:
-    """Takes a transformers model apart, layer by layer, so that its weights are never held twice."""
+    """Takes a transformers model apart, layer by layer, so that its weights are never held twice.
 
-    def __init__(self, model: Any, context: int) -> None:
+    A `borrowed` model stays whole, and its weights are used where they lie.
+    """
+
+    def __init__(self, model: Any, context: int, borrowed: bool = False) -> None:
         body, config = model.model, model.config
         self.device, self.dtype = model.device, model.dtype
-        projection = best_projection(self.device, self.dtype)
-        self._layers = [DecoderLayer(body.layers.pop(0), projection) for _ in range(len(body.layers))]
+        projection = Projection if borrowed else best_projection(self.device, self.dtype)
+        layers = list(body.layers) if borrowed else body.layers
+        self._layers = [DecoderLayer(layers.pop(0), projection) for _ in range(len(layers))]
         self._embedding, self._norm, self.head = body.embed_tokens, body.norm, projection(model.lm_head)
         self._group_size = config.num_attention_heads // config.num_key_value_heads
         self._slot_shape = (2, config.num_key_value_heads, self._layers[0].head_size)

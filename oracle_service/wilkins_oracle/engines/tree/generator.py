@@ -22,9 +22,11 @@ HEAD_ROWS = 256  # a row of logits is as wide as the vocabulary
 
 
 class TreeGenerator:
-    def __init__(self, model: Any, chat: Chat, stem_gigabytes: float | None = None) -> None:
+    def __init__(
+        self, model: Any, chat: Chat, stem_gigabytes: float | None = None, borrowed: bool = False
+    ) -> None:
         self._chat = chat
-        self.decoder = decoder = TreeDecoder(model, chat.context)
+        self.decoder = decoder = TreeDecoder(model, chat.context, borrowed)
         self._labels = decoder.tensor(np.array(chat.labels))
         # Of the free memory, a quarter each goes to a pass and to stems, and an eighth to scratch.
         free = free_bytes(decoder.device)
