@@ -8,10 +8,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
 from wilkins.commands.common import JsonFlag, PoolsOption, TokenOption, report
 from wilkins.progress import progress_bar
+from wilkins_shared.errors import InvalidInput
 
 OraclesOption = Annotated[
     list[str] | None, Option("--oracle", help="The oracle's URL. Repeat it to spread a build over several.")
@@ -21,24 +22,35 @@ TimeLimitOption = Annotated[float | None, Option(help="Stop building after this 
 
 
 def build(
-    oracle: OraclesOption,
+    context: Context,
     out: Annotated[Path, Option(help="The .npz file. If it exists, the build goes on from it.")],
+    oracle: OraclesOption = None,
+    model: Annotated[str | None, Option(help="Ask this model in this process, with no server.")] = None,
+    dtype: Annotated[str, Option(help="With --model: auto, float32, bfloat16 or float16.")] = "auto",
+    device: Annotated[str, Option(help="With --model: auto, cpu or cuda.")] = "auto",
     pools: PoolsOption = None,
     cells_per_item: CellsPerItemOption = None,
     time_limit: TimeLimitOption = None,
     token: TokenOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Fill a table from an oracle. Stop it at any time; the same command resumes."""
-    from wilkins_shared.client import OracleClient
+    """Fill a table from an oracle or a model. Stop it at any time; the same command resumes."""
+    from wilkins_shared.client import OracleClient, OracleLike
     from wilkins_shared.tables.pools import Pools
     from wilkins_solver.building.builder import build_table
 
     interrupted = threading.Event()
     counts: list[int] = []
-    started = time.monotonic()
+    wanted = Pools.load(pools) if pools else None
     with ExitStack() as cleanup:
-        oracles = [cleanup.enter_context(OracleClient(url, token)) for url in oracle or ()]
+        oracles: list[OracleLike]
+        if _asks_model(context) and model:
+            from wilkins.local import LocalOracle
+
+            oracles = [cleanup.enter_context(LocalOracle(model, pools=wanted, dtype=dtype, device=device))]
+        else:
+            oracles = [cleanup.enter_context(OracleClient(url, token)) for url in oracle or ()]
+        started = time.monotonic()
         draw = cleanup.enter_context(progress_bar("Building"))
 
         def on_progress(done: int, total: int) -> None:
@@ -50,7 +62,7 @@ def build(
 
         table = build_table(
             oracles,
-            Pools.load(pools) if pools else None,
+            wanted,
             out=out,
             cells_per_item=cells_per_item,
             time_limit=time_limit,
@@ -78,3 +90,16 @@ def build(
     report(as_json, facts, summary)
     if interrupted.is_set():
         raise Exit(130)
+
+
+def _asks_model(context: Context) -> bool:
+    """WILKINS_MODEL and WILKINS_ORACLE are often set for other commands, so an option that is typed wins."""
+    given = [name for name in ("oracle", "model") if context.params[name]]
+    typed = [
+        name for name in given if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
+    ]
+    if not given or len(typed) > 1:
+        raise InvalidInput(
+            "Give either --oracle, to ask a service, or --model, to ask a model in this process."
+        )
+    return (typed or given)[0] == "model"
