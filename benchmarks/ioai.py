@@ -1,13 +1,18 @@
-"""The two IOAI hand-ins, each run in an empty folder by a Python that cannot import Wilkins.
+"""The IOAI hand-ins. Where a model plays, they run in an empty folder and cannot import Wilkins.
 
-size      the precomputed file at the contest's size: its bytes and its start-up
-planned   the precomputed file against plain `generate` on SmolLM2-1.7B-Instruct
-building  the self-building file against the same
+size          the precomputed file at the contest's size: its bytes and its start-up
+planned       the precomputed file against plain `generate`
+building      the self-building file against the same
+short         both short files against the same, on one shared copy of the model
+short-table   the short precomputed file beside the full one, with flipped cells
+short-race    the short self-building file beside the full one, on a model's recorded answers
+short-speed   its cells a second, beside the full engine's
 """
 
 import argparse
 import csv
 import sys
+import time
 from pathlib import Path
 from statistics import mean
 
@@ -15,10 +20,12 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.contests.ioai.clean_room import play_in_clean_room, table_job
+from tests.contests.ioai.clean_room import play_all_in_clean_room, play_in_clean_room, table_job
+from tests.contests.ioai.recorded import RecordedModel, construct
 from wilkins import Pools, Solver, Table, evaluate
 from wilkins.contests.ioai.export import building_source, planned_source
 from wilkins.contests.ioai.noise import SAME_MODEL
+from wilkins.contests.ioai.short_export import short_building_source, short_planned_source
 from wilkins_solver.evaluation.opponents import mismatched
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -39,20 +46,33 @@ def size(options: argparse.Namespace) -> None:
 
 
 def against_model(options: argparse.Namespace) -> None:
-    table = smollm2_table(options.data / "smollm2" / "margins.csv")
-    if options.part == "planned":
-        source = planned_source(Solver(table, *SAME_MODEL))
-    else:
-        source = building_source(MODEL, options.time_limit)
-    hidden, memo = table.items[:: options.every], options.memo and str(options.memo.resolve())
-    job = table_job(table) | {"model": MODEL, "dtype": options.dtype, "hidden": hidden, "memo": memo}
-    played = play_in_clean_room(source, job, "*")
-    print(*[line for line in played["stderr"].splitlines() if " cells, " in line], sep="\n")
-    print("import {import:.1f} s, constructor {constructor:.1f} s".format_map(played["seconds"]))
-    for against, items in (("model", hidden), ("table", table.items)):
+    """The precomputed files hold SmolLM2-1.7B's recorded answers, so they lose against any other model."""
+    table, is_short = smollm2_table(options.data / "smollm2" / "margins.csv"), options.part == "short"
+    sources = {}
+    if options.part != "building":
+        sources["--table"] = (short_planned_source if is_short else planned_source)(
+            Solver(table, *SAME_MODEL)
+        )
+    if options.part != "planned":
+        write = short_building_source if is_short else building_source
+        sources["--model"] = write(options.model, options.time_limit)
+    spread = np.linspace(0, len(table.items), options.games, endpoint=False).astype(int)
+    hidden, memo = [table.items[row] for row in spread], options.memo and str(options.memo.resolve())
+    job = table_job(table) | {"model": options.model, "dtype": options.dtype, "hidden": hidden, "memo": memo}
+    runs = play_all_in_clean_room(list(sources.values()), job | {"load_first": is_short}, "*")
+    print(*[line for line in runs[0]["stderr"].splitlines() if " cells, " in line], sep="\n")
+    for (name, source), played in zip(sources.items(), runs, strict=True):
+        print(f"The {name} file, {len(source.splitlines()):,} lines")
+        print_games(played, table, job)
+    print(f"ceiling {evaluate('greedy-split', table)['gap'].ceiling:.4f}")
+
+
+def print_games(played: dict, table: Table, job: dict) -> None:
+    print("  import {import:.1f} s, constructor {constructor:.1f} s".format_map(played["seconds"]))
+    for against, items in (("model", job["hidden"]), ("table", table.items)):
         games = played[f"{against}_games"]
         print(
-            f"against the {against}: score {mean(game['score'] for game in games):.4f}, "
+            f"  against the {against}: score {mean(game['score'] for game in games):.4f}, "
             f"solved {sum(game['score'] > 0 for game in games)} of {len(games)}, "
             f"{mean(len(game['history']) for game in games):.2f} moves; greedy split on the same animals, "
             f"answered by the table, {evaluate('greedy-split', table, items).mean_score:.4f}"
@@ -63,8 +83,67 @@ def against_model(options: argparse.Namespace) -> None:
         for kind, text, reply in game["history"]
         if kind == "ask"
     ]
-    print(f"{sum(differs)} of the model's {len(differs)} answers differ from the table")
-    print(f"ceiling {evaluate('greedy-split', table)['gap'].ceiling:.4f}")
+    print(f"  {sum(differs)} of the model's {len(differs)} answers differ from the table")
+
+
+def short_table(options: argparse.Namespace) -> None:
+    """Both files meet the same flipped cells. Told no noise, a game leaves the plan after any flip."""
+    for name in ("animals_1.csv", "artefacts_1.csv"):
+        table = Table.load(options.data / "raters" / name)
+        for noise in (0.02, 0):
+            solver = Solver(table, noise)
+            files = [construct(write(solver), table) for write in (planned_source, short_planned_source)]
+            line = f"{name}, {table.shape[0]} × {table.shape[1]}, --noise {noise}; full, short:"
+            for flips in (0, 0.02, 0.03):
+                liars = [mismatched(table, flips, seed=seed) for seed in range(options.draws if flips else 1)]
+                full, short = (mean(evaluate(each, liar).mean_score for liar in liars) for each in files)
+                line += f"  {flips:.0%} {full:.4f} {short:.4f}"
+            print(line, flush=True)
+
+
+def short_race(options: argparse.Namespace) -> None:
+    """Each is given the time that so many cells take. The full file plays greedily, without its plan."""
+    narrow, wide = (smollm2_table(options.data / "smollm2" / f"{n}margins.csv") for n in ("", "wide_"))
+    shifted = Table.from_margins(wide.items, wide.questions, wide.margins + 1.5)
+    for name, table in {"margins": narrow, "wide_margins": wide, "wide_margins + 1.5": shifted}.items():
+        line = f"{name}, {table.answers.mean():.0%} yes; full, short:"
+        for cells in (16, 33, 66):
+            seconds = cells * len(table.items)
+            full = Solver(RecordedModel(table).full_table(seconds), *SAME_MODEL, lookahead=False)
+            players = full.solve, RecordedModel(table).short_player(seconds)
+            line += f"  {cells} cells" + "".join(f" {evaluate(p, table).mean_score:.4f}" for p in players)
+        print(line, flush=True)
+
+
+def short_speed(options: argparse.Namespace) -> None:
+    """Both answer the cells of one short build, in its order. Processor time suits a shared machine."""
+    from wilkins.contests.ioai.short.asking import Asker
+    from wilkins.contests.ioai.short.racing import BATCH
+    from wilkins_oracle.engines.base import ModelOptions
+    from wilkins_oracle.engines.transformers import TransformersEngine
+
+    table = smollm2_table(options.data / "smollm2" / "wide_margins.csv")
+    recorded = RecordedModel(table.select(table.items[:20]))
+    recorded.short_player(seconds=20 * 16)
+    cells, engine, asker = (
+        recorded.asked,
+        TransformersEngine(ModelOptions(options.model)),
+        Asker(options.model),
+    )
+
+    def timed(name, answer, size):
+        started = time.process_time()
+        answers = [each for at in range(0, len(cells), size) for each in answer(cells[at : at + size])]
+        print(f"{name}: {len(cells) / (time.process_time() - started):.1f} cells a processor second")
+        return answers
+
+    pairs = zip(
+        timed("full", engine.answer, engine.batch_size), timed("short", asker.margins, BATCH), strict=True
+    )
+    gaps = [abs(verdict.margin - margin) for verdict, margin in pairs if verdict.margin is not None]
+    print(
+        f"{len(gaps)} of {len(cells)} replies begin with yes or no; margins differ by {max(gaps):.5f} at most"
+    )
 
 
 def smollm2_table(path: Path) -> Table:
@@ -74,14 +153,18 @@ def smollm2_table(path: Path) -> Table:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["size", "planned", "building"], nargs="?", default="size")
+    parts = {"size": size, "short-table": short_table, "short-race": short_race, "short-speed": short_speed}
+    parts |= dict.fromkeys(["planned", "building", "short"], against_model)
+    parser.add_argument("part", choices=parts, nargs="?", default="size")
+    parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--draws", type=int, default=4, help="of the flipped cells, for short-table")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--time-limit", type=float, default=150, help="seconds for the constructor")
-    parser.add_argument("--every", type=int, default=1, help="hide only every nth animal from the model")
+    parser.add_argument("--games", type=int, default=32, help="against the model, for each file")
     parser.add_argument("--dtype", default="float32", help="of the Interactor's model")
     parser.add_argument("--memo", type=Path, help="keeps the replies of plain generate between runs")
     options = parser.parse_args()
-    (size if options.part == "size" else against_model)(options)
+    parts[options.part](options)
 
 
 if __name__ == "__main__":

@@ -23,20 +23,23 @@ def export_ioai(
     margin_noise: MarginNoiseOption = None,
     model: Annotated[str | None, Option(help="Precompute nothing: the constructor asks this model.")] = None,
     time_limit: Annotated[float, Option(help="With --model: seconds for that.")] = CONSTRUCTOR_SECONDS,
+    short: Annotated[bool, Option("--short", help="Write a short file, to read and explain.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write one file with MySolution, which runs without Wilkins."""
     from wilkins.contests.ioai.export import building_source
+    from wilkins.contests.ioai.short_export import short_building_source
     from wilkins_shared.storage.files import atomic_write
 
     if out.suffix != ".py":
         raise InvalidInput(f"The hand-in is a Python file, so its name must end in .py, unlike {out}.")
     if table is not None and model is None:
-        source, facts, summary = _from_table(table, noise, margin_noise)
+        source, facts, summary = _from_table(table, noise, margin_noise, short)
     elif model is not None and table is None:
         if noise is not None or margin_noise is not None:
             raise InvalidInput("--noise and --margin-noise describe a --table, not a --model.")
-        source, facts = building_source(model, time_limit), {"model": model, "time_limit": time_limit}
+        source = (short_building_source if short else building_source)(model, time_limit)
+        facts = {"model": model, "time_limit": time_limit}
         summary = f"Its constructor asks {model} for up to {time_limit:g} s."
     else:
         raise InvalidInput(
@@ -44,16 +47,17 @@ def export_ioai(
         )
     with atomic_write(out) as file:
         size = file.write(source.encode())
-    report(
-        as_json, {"out": str(out), "bytes": size, **facts}, f"Wrote {out} ({size / 1e6:.2f} MB). {summary}"
-    )
+    lines = source.count("\n")
+    facts = {"out": str(out), "bytes": size, "lines": lines, **facts}
+    report(as_json, facts, f"Wrote {out} ({lines:,} lines, {size / 1e6:.2f} MB). {summary}")
 
 
 def _from_table(
-    path: Path, noise: float | None, margin_noise: float | None
+    path: Path, noise: float | None, margin_noise: float | None, short: bool
 ) -> tuple[str, dict[str, Any], str]:
     from wilkins.contests.ioai.export import planned_source
     from wilkins.contests.ioai.noise import contest_noise
+    from wilkins.contests.ioai.short_export import short_planned_source
     from wilkins_shared.tables.table import Table
     from wilkins_solver.solver import Solver
 
@@ -65,7 +69,7 @@ def _from_table(
         f"with noise {told.noise:g} and margin noise {told.margin_noise:g}."
     )
     facts = {"items": items, "questions": questions, **told._asdict()}
-    return planned_source(Solver(table, *told)), facts, summary
+    return (short_planned_source if short else planned_source)(Solver(table, *told)), facts, summary
 
 
 def fetch_pools(

@@ -14,7 +14,11 @@ SITE_PACKAGES = Path(np.__file__).parent.parent
 
 
 def play_in_clean_room(source, job, packages="numpy*"):
-    """What contest.py prints, with its `stderr`. Only the installed `packages` that match can be imported."""
+    return play_all_in_clean_room([source], job, packages)[0]
+
+
+def play_all_in_clean_room(sources, job, packages):
+    """Each one's games, with the run's `stderr`. Only the installed `packages` that match can be imported."""
     with tempfile.TemporaryDirectory() as scratch:
         site, room = Path(scratch, "site"), Path(scratch, "room")
         site.mkdir()
@@ -23,13 +27,15 @@ def play_in_clean_room(source, job, packages="numpy*"):
             if "wilkins" not in package.name:
                 (site / package.name).symlink_to(package)
         shutil.copy(Path(__file__).with_name("contest.py"), room)
-        (room / "my_solution.py").write_text(source, encoding="utf-8")
-        (room / "job.json").write_text(json.dumps({"solution": "my_solution.py", **job}))
+        names = [f"solution_{number}.py" for number in range(len(sources))]
+        for name, source in zip(names, sources, strict=True):
+            (room / name).write_text(source, encoding="utf-8")
+        (room / "job.json").write_text(json.dumps({"solutions": names, **job}))
         command = [sys.executable, "-S", "contest.py", "job.json"]
         environment = os.environ | {"PYTHONPATH": str(site)}
         done = subprocess.run(command, cwd=room, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout) | {"stderr": done.stderr}
+    return [played | {"stderr": done.stderr} for played in json.loads(done.stdout)]
 
 
 def table_job(table):

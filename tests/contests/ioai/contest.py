@@ -1,9 +1,10 @@
 """The contest as its rules describe it, with nothing from Wilkins. It is what Wilkins is held to.
 
-`python contest.py JOB.json` plays a hand-in as a notebook would, and prints the games as JSON. The job has
-`solution`, `animals` and `questions`. With `yes`, each animal's questions that are answered yes, every animal
-is played from that table. With `model`, those in `hidden` are played against it; its `dtype`, and a `memo`
-file that keeps its replies between runs, are optional.
+`python contest.py JOB.json` plays hand-ins as a notebook would, and prints their games as JSON. The job has
+`solutions`, `animals` and `questions`. With `yes`, each animal's questions that are answered yes, every
+animal is played from that table. With `model`, those in `hidden` are played against it; its `dtype`, and a
+`memo` file that keeps its replies between runs, are optional. With `load_first`, the model is loaded before
+any hand-in is constructed, as in the task's notebook.
 """
 
 import contextlib
@@ -78,12 +79,15 @@ class PlainModel:
         letters = re.sub("[^a-z]", "", self._replies[key].lower())
         return re.findall("yes|no", letters)[:1] == ["yes"]
 
-    def _generate(self, prompt):
+    def load(self):
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         if self._model is None:
             self._tokenizer = AutoTokenizer.from_pretrained(self._name)
             self._model = AutoModelForCausalLM.from_pretrained(self._name, dtype=self._dtype).eval()
+
+    def _generate(self, prompt):
+        self.load()
         messages = [{"role": "user", "content": prompt}]
         chat = self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
         inputs = self._tokenizer(chat, return_tensors="pt")
@@ -95,10 +99,17 @@ class PlainModel:
 
 def run(job):
     assert importlib.util.find_spec("wilkins_shared") is None, "Wilkins must not be installed here"
+    model = PlainModel(job.get("model"), job.get("dtype", "float32"), job.get("memo"))
+    if job.get("load_first"):
+        model.load()
+    return [play_file(Path(name), job, model) for name in job["solutions"]]
+
+
+def play_file(path, job, model):
     animals, questions = job["animals"], job["questions"]
     started = time.perf_counter()
     cell = {"__name__": "__main__"}  # as in a notebook: there is no file
-    exec(Path(job["solution"]).read_text(encoding="utf-8"), cell)
+    exec(path.read_text(encoding="utf-8"), cell)
     imported = time.perf_counter()
     solution = cell["MySolution"](animals, questions)
     seconds = {"import": imported - started, "constructor": time.perf_counter() - imported}
@@ -112,7 +123,6 @@ def run(job):
     def recorded(animal, question):
         return question in job["yes"][animal]
 
-    model = PlainModel(job.get("model"), job.get("dtype", "float32"), job.get("memo"))
     return {
         "seconds": seconds,
         "model_games": [play(hidden, model) for hidden in job.get("hidden", [])],

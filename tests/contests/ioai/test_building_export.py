@@ -70,18 +70,19 @@ def construct(monkeypatch):
         let_go.wait(60)
         return Policy(np.array([True]), np.array([3]), np.array([[-1, -1]]))
 
-    def build(loading=0):
-        def load(options):
+    def build(loading=0, items=SMALL.items):
+        def load(options, borrowed):
             skipped.append(loading)
             return RecordedEngine(SMALL)
 
         monkeypatch.setattr("wilkins.contests.ioai.building.TransformersEngine", load)
-        return BuildingSolution("model", set(SMALL.items), SMALL.questions, TIME_LIMIT), let_go
+        return BuildingSolution("model", set(items), SMALL.questions, TIME_LIMIT), let_go
 
     let_go, skipped = threading.Event(), []
     clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(skipped))
     monkeypatch.setattr("wilkins.contests.ioai.building.time", clock)
     monkeypatch.setattr("wilkins_solver.planning.tree.compiler.compile_policy", slow_plan)
+    monkeypatch.setattr(BuildingSolution, "_builds", {})
     yield build
     let_go.set()
 
@@ -93,6 +94,15 @@ def test_a_late_plan_does_not_hold_up_the_constructor_and_is_used_once_ready(con
     let_go.set()
     wait_until(lambda: solution.solver.policy is not None)
     assert evaluate(solution, SMALL).rows[0]["history"][0] == ("guess", "item 3", "wrong")
+
+
+def test_the_same_pools_share_the_first_build_and_its_late_plan(construct):
+    first, let_go = construct()
+    second, _ = construct(items=[f" {item.upper()}" for item in SMALL.items])
+    assert second.table is first.table
+    assert construct(items=SMALL.items[1:])[0].table.items == SMALL.items[1:]
+    let_go.set()
+    wait_until(lambda: second.solver.policy is not None)
 
 
 def test_a_slow_download_is_reported_and_still_leaves_a_table(construct):

@@ -1,4 +1,4 @@
-"""The hand-in with no precomputed answers: it asks its own copy of the model, against the clock."""
+"""The hand-in with no precomputed answers: it asks the model, against the clock."""
 
 import gc
 import math
@@ -6,14 +6,17 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from typing import ClassVar
 
 from wilkins.contests.ioai.filling import TimedFill
 from wilkins.contests.ioai.noise import SAME_MODEL
+from wilkins.contests.ioai.short.loaded import loaded_model
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Interactor
+from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.fitting import distinct_pool
 from wilkins_solver.solver import Solver
@@ -26,26 +29,43 @@ BAR_WIDTH = 30
 
 
 class BuildingSolution:
-    """Games are greedy until the plan is ready, so the constructor never waits for it past `time_limit`."""
+    """The task's notebook constructs its solution twice, so the same pools and limit share one build."""
+
+    _builds: ClassVar[dict[Hashable, "TimedBuild"]] = {}
 
     def __init__(
         self, model: str, animals_pool: Iterable[str], questions_pool: Iterable[str], time_limit: float
     ) -> None:
         if not 0 < time_limit < math.inf:
             raise InvalidInput(f"The time limit must be a number of seconds above 0, not {time_limit}.")
-        self._started, self._time_limit = time.monotonic(), time_limit
         items = distinct_pool(animals_pool, "item").names
         questions = distinct_pool(questions_pool, "question").names
-        self.table = self._build_table(model, items, questions)
-        self.solver = Solver(self.table, *SAME_MODEL, lookahead=False)
-        self._wait_for_plan()
+        key = model, time_limit, frozenset(map(name_key, items)), frozenset(map(name_key, questions))
+        if key not in self._builds:
+            self._builds[key] = TimedBuild(model, items, questions, time_limit)
+        self._build = self._builds[key]
+        self.table = self._build.table
+
+    @property
+    def solver(self) -> Solver:
+        return self._build.solver
 
     def solve(self, interactor: Interactor) -> None:
         self.solver.solve(interactor)
 
+
+class TimedBuild:
+    """`solver` is greedy until the plan is ready, so the constructor never waits past `time_limit`."""
+
+    def __init__(self, model: str, items: list[str], questions: list[str], time_limit: float) -> None:
+        self._started, self._time_limit = time.monotonic(), time_limit
+        self.table = self._build_table(model, items, questions)
+        self.solver = Solver(self.table, *SAME_MODEL, lookahead=False)
+        self._wait_for_plan()
+
     def _build_table(self, model: str, items: list[str], questions: list[str]) -> Table:
         self._show("loading the model")
-        engine = TransformersEngine(ModelOptions(model))
+        engine = TransformersEngine(ModelOptions(model), loaded_model(model))
         try:
             fill = TimedFill(engine, items, questions, lambda known: self._show(f"{known:,} cells"))
             return fill.table(self._seconds_for_asking())

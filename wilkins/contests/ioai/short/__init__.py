@@ -1,0 +1,1 @@
+"""The short hand-ins, for a student to read and explain. They use nothing else of Wilkins."""
