@@ -157,7 +157,7 @@ def main() -> None:
     parts |= dict.fromkeys(["planned", "building", "short"], against_model)
     parser.add_argument("part", choices=parts, nargs="?", default="size")
     parser.add_argument("--model", default=MODEL)
-    parser.add_argument("--draws", type=int, default=4, help="of the flipped cells, for short-table")
+    parser.add_argument("--draws", type=int, default=8, help="of the flipped cells, for short-table")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--time-limit", type=float, default=150, help="seconds for the constructor")
     parser.add_argument("--games", type=int, default=32, help="against the model, for each file")

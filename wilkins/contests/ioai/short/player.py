@@ -40,10 +40,9 @@ class Player:
         unasked = np.ones(len(self.questions), bool)  # asking again would only bring the same answer
         while not interactor.is_done() and belief.any():
             belief /= belief.sum()
-            if interactor.remaining_budget() <= 1:  # only a guess can still win
+            kind, name = self.plan.get(replies) or self.best_move(belief, unasked)
+            if kind == "ask" and interactor.remaining_budget() <= 1:  # only a guess can still win
                 kind, name = "guess", self.animals[belief.argmax()]
-            else:
-                kind, name = self.plan.get(replies) or self.best_move(belief, unasked)
             if kind == "ask":
                 column, said_yes = self.questions.index(name), interactor.ask(name) == "yes"
                 # Bayes' rule: weigh each animal by the chance that it would have given this answer.

@@ -68,7 +68,8 @@ class Race:
         # Answers that the model only just gave count against a question.
         shaky = np.sum(entropy(yes), 0, where=~np.isnan(margins)) / (known + 1)
         order = np.argsort(shaky / 2 - entropy(0.5 - np.maximum(uneven, 0)), kind="stable")
-        return order[~((margins > 0).all(0) | (margins <= 0).all(0))[order]]
+        useless: Array = np.all(margins > 0, axis=0) | np.all(margins <= 0, axis=0)
+        return order[~useless[order]]
 
     def samples(self, group: Array, allowance: float) -> list[tuple[int, int]]:
         """Double what is known of the leading questions. A poor one drops back after a few cells."""
