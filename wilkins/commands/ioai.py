@@ -49,7 +49,8 @@ def export_ioai(
         size = file.write(source.encode())
     lines = source.count("\n")
     facts = {"out": str(out), "bytes": size, "lines": lines, **facts}
-    report(as_json, facts, f"Wrote {out} ({lines:,} lines, {size / 1e6:.2f} MB). {summary}")
+    length = f"{lines} lines, " if short else ""
+    report(as_json, facts, f"Wrote {out} ({length}{size / 1e6:.2f} MB). {summary}")
 
 
 def _from_table(

@@ -40,8 +40,9 @@ class Player:
         unasked = np.ones(len(self.questions), bool)  # asking again would only bring the same answer
         while not interactor.is_done() and belief.any():
             belief /= belief.sum()
-            kind, name = self.plan.get(replies) or self.best_move(belief, unasked)
-            if kind == "ask" and interactor.remaining_budget() <= 1:  # only a guess can still win
+            moves_left = interactor.remaining_budget()
+            kind, name = self.plan.get(replies) or self.best_move(belief, unasked, moves_left)
+            if kind == "ask" and moves_left <= 1:  # only a guess can still win
                 kind, name = "guess", self.animals[belief.argmax()]
             if kind == "ask":
                 column, said_yes = self.questions.index(name), interactor.ask(name) == "yes"
@@ -53,12 +54,13 @@ class Player:
                 belief[self.animals.index(name)] = 0
             replies += "y" if said_yes else "n"
 
-    def best_move(self, belief: Array, unasked: Array) -> tuple[str, str]:
+    def best_move(self, belief: Array, unasked: Array, moves_left: int) -> tuple[str, str]:
         # What a question tells is our doubt about its answer, less the doubt that would be left even if we
         # knew the animal. So the best one splits the belief in half, and does it with cells that we trust.
         bits = (entropy(belief @ self.yes) - belief @ self.doubt) * unasked
         # A guess is a question too, "is it this one?", and when it is right it also saves a move.
+        # With two moves left, a question can at best tell two animals apart, so guess them both.
         lead = belief.max()
-        if entropy(lead) + lead * bits.max() >= bits.max():
+        if moves_left <= 2 or entropy(lead) + lead * bits.max() >= bits.max():
             return "guess", self.animals[belief.argmax()]
         return "ask", self.questions[bits.argmax()]
