@@ -8,12 +8,13 @@ from wilkins_shared.errors import Conflict, InvalidInput
 from wilkins_shared.metrics import score_histogram
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.table import Table
+from wilkins_shared.tables.traits import Choice
 from wilkins_solver.answerers.person import ANSWERS
 from wilkins_solver.games.actions import Referee
 from wilkins_solver.games.explanation import Standing, explain
 from wilkins_solver.games.sessions import Sessions, SessionStore
 from wilkins_solver.games.transcript import Action
-from wilkins_solver.games.wire import AnyReply, Candidate, NewSession, plain_reply
+from wilkins_solver.games.wire import AnyReply, Candidate, ChoiceProposal, NewSession, plain_reply
 from wilkins_solver.games.wording import subject_of
 from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.service import DATABASE_FILE
@@ -25,7 +26,8 @@ REPLIES: dict[object, AnyReply] = {
     "correct": "correct",
     "wrong": "wrong",
 }
-HELP = """Answer y (yes), p (probably), ? (don't know), pn (probably not) or n (no). Or type:
+HELP = """Answer y (yes), p (probably), ? (don't know), pn (probably not) or n (no).
+Where there are options, type one, or its place in the list, or a measurement, or ?. Or type:
   undo                      take back the last answer
   tell QUESTION = ANSWER    volunteer a fact, or change an answer, for free
   why                       what this question is for
@@ -47,7 +49,7 @@ class TerminalGame:
     def __init__(self, sessions: Sessions, table: Table, budget: int) -> None:
         self._sessions = sessions
         self._table = table
-        self._session = sessions.start(NewSession(person=True, budget=budget))
+        self._session = sessions.start(NewSession(person=True, choices=True, budget=budget))
 
     def play(self) -> None:
         _say(f"Think of one of the {len(self._table.items):,} {subject_of(self._table.questions)}s I know.")
@@ -72,8 +74,18 @@ class TerminalGame:
         if state.history:
             doubt = f"; none of these {absent:.0%}" if absent >= 0.2 else ""
             _say(f"    {_listed(state.candidates[:3])}{doubt}")
-        text = state.move.text if state.move.kind == "ask" else f"my guess: {state.move.text}"
-        return f"{state.queries_used + 1:2}. {text[0].upper()}{text[1:].removesuffix('?')}? "
+        move, number = state.move, f"{state.queries_used + 1:2}."
+        text = move.text if move.kind == "ask" else f"my guess: {move.text}?"
+        text = f"{text[0].upper()}{text[1:]}" if text.endswith("?") else f"{text}:"  # a label is no sentence
+        if tip := self._table.notes.help.get(move.text) if move.kind == "ask" else None:
+            _say(f"    {tip}")
+        if not isinstance(move, ChoiceProposal):
+            return f"{number} {text} "
+        _say(f"{number} {text}")
+        is_listed = isinstance(self._table.trait_named(move.text), Choice)
+        for place, option in enumerate(move.options, 1):
+            _say(f"    {f'{place})' if is_listed else '-'} {option}")
+        return "    Which? "
 
     def _obey(self, line: str) -> None:
         word, _, rest = line.partition(" ")
@@ -87,15 +99,35 @@ class TerminalGame:
             self._tell_why()
         elif word.lower() == "tell" and "=" in rest:
             question, _, answer = rest.rpartition("=")
-            self._act(Action("fact", "ask", question, _reply(answer)))
+            self._act(Action("fact", "ask", question, self._reply(question, answer)))
         else:
-            self._act(Action("answer", answer=_reply(line)))
+            self._act(
+                Action(
+                    "answer",
+                    answer=self._reply(
+                        move.text if (move := self._session.advice.move) and move.kind == "ask" else None,
+                        line,
+                    ),
+                )
+            )
+
+    def _reply(self, question: str | None, typed: str) -> AnyReply:
+        word, trait = str(plain_reply(typed)), question and self._table.trait_named(question)
+        if not trait and word not in REPLIES:
+            raise InvalidInput("Answer y, p, ?, pn or n; or type undo, tell QUESTION = ANSWER, why or quit.")
+        if not trait or word == "?":
+            return REPLIES[word]
+        options = trait.options if isinstance(trait, Choice) and word not in trait.options else ()
+        return {str(place): option for place, option in enumerate(options, 1)}.get(word, word)
 
     def _act(self, action: Action) -> None:
         self._session = self._sessions.act(self._session.id, self._session.turn, action)
 
     def _tell_why(self) -> None:
-        if split := explain(self._sessions.referee.adviser, self._session).split:
+        explanation = explain(self._sessions.referee.adviser, self._session)
+        for branch in explanation.branches:
+            _say(f"  {branch.option} ({branch.chance:.0%}) points to {_listed(branch.leaders)}.")
+        if split := explanation.split:
             _say(f"  Yes ({split.chance_of_yes:.0%}) points to {_listed(split.if_yes)}.")
             _say(f"  No points to {_listed(split.if_no)}.")
 
@@ -116,12 +148,6 @@ def _verdict(standing: Standing | None) -> str:
         return "You said that this guess was wrong."
     clashes = (f" To {c.question!r} you said {c.reply}, and I have {c.expected}." for c in standing.against)
     return f"{standing.item} is number {standing.rank} on my list.{''.join(clashes)}"
-
-
-def _reply(text: str) -> AnyReply:
-    if plain_reply(text) not in REPLIES:
-        raise InvalidInput("Answer y, p, ?, pn or n; or type undo, tell QUESTION = ANSWER, why or quit.")
-    return REPLIES[plain_reply(text)]
 
 
 def _listed(candidates: tuple[Candidate, ...]) -> str:

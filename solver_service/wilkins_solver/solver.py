@@ -153,7 +153,9 @@ class Solver:
         return policy
 
     def _reasons(self, steps: Sequence[Step]) -> Reasons:
-        return Reasons(self.problem, self._checked(steps), self.table.answers == UNKNOWN)
+        return Reasons(
+            self.problem, self._checked(steps), lambda column: self.table.answers[:, column] == UNKNOWN
+        )
 
     def _named(self, leaders: list[tuple[int, float]]) -> list[tuple[str, float]]:
         return [(self.table.items[item], chance) for item, chance in leaders]

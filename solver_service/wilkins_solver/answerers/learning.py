@@ -1,7 +1,8 @@
 """A new version of a table, from games whose item is known."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table
+from wilkins_shared.tables.traits import Choice, Measure
 from wilkins_solver.answerers.person import ANSWERS, GRADES, LEAST_SLIP, STYLES, answer_chances, cell_levels
+from wilkins_solver.answerers.ranges import Ranges
 
 CELL_STRENGTH = 2.0  # a cell of the table counts for this many answers, so one player cannot overturn it
 PRIOR_STRENGTHS = 2.0 ** np.arange(-2, 8)  # the old priors count for this many games an item
@@ -59,6 +62,9 @@ def learn_from(table: Table, games: Sequence[ConfirmedGame], add_items_after: in
         table,
         answers=decided.astype(np.int8),
         probabilities=chances,
+        traits=tuple(
+            _stretched(table, each, used) if isinstance(each, Measure) else each for each in table.traits
+        ),
         priors=_updated_priors(table, used),
         # No oracle gave these answers, so the new table must not pass for an exact one.
         manifest=Manifest(
@@ -88,15 +94,51 @@ def _with_items(table: Table, names: list[str]) -> Table:
         if name in blanks
     }
     priors = None if table.priors is None else np.pad(table.priors, (0, len(names)), "median")
-    return replace(table, items=[*table.items, *names], priors=priors, **arrays)  # type: ignore[arg-type]
+    gaps = np.full(len(names), np.nan)
+    traits = tuple(
+        replace(each, low=np.append(each.low, gaps), high=np.append(each.high, gaps))
+        if isinstance(each, Measure)
+        else each
+        for each in table.traits
+    )
+    return replace(table, items=[*table.items, *names], priors=priors, traits=traits, **arrays)  # type: ignore[arg-type]
+
+
+def _as_yes_no(table: Table, answers: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """To choose a state is to say yes to its question, and no to those of the others."""
+    for text, reply in answers.items():
+        trait = table.trait_named(text) if text in table.askable_pool else None
+        if isinstance(trait, Choice) and reply in trait.options:
+            yield from zip(
+                trait.questions, ("yes" if each == reply else "no" for each in trait.options), strict=True
+            )
+        elif text in table.question_pool and reply in ANSWERS:
+            yield text, reply
+
+
+def _stretched(table: Table, measure: Measure, games: Sequence[ConfirmedGame]) -> Measure:
+    """An answer outside an item's range draws the nearer end towards it, or fills in an unknown range."""
+    ranges, low, high = Ranges(measure), measure.low.copy(), measure.high.copy()
+    for game in games:
+        with suppress(InvalidInput):  # the question was not asked, or not known
+            least, most = ranges.bounds(game.answers.get(measure.text, ""))
+            row = table.item_pool.index(game.item)
+            if np.isnan(low[row]):
+                low[row], high[row] = least, most
+            elif most < low[row]:
+                low[row] += (most - low[row]) / (1 + CELL_STRENGTH)
+            elif least > high[row]:
+                high[row] += (least - high[row]) / (1 + CELL_STRENGTH)
+    if ranges.is_whole:
+        low, high = low.round(), high.round()
+    return replace(measure, low=low, high=high)
 
 
 def _gather(table: Table, games: Sequence[ConfirmedGame]) -> _Answers:
     answers = [
-        (number, table.item_pool.index(game.item), column, ANSWERS.index(answer))
+        (number, table.item_pool.index(game.item), table.question_pool.index(question), ANSWERS.index(answer))
         for number, game in enumerate(games)
-        for question, answer in game.answers.items()
-        if (column := table.question_pool.find(question)) is not None
+        for question, answer in _as_yes_no(table, game.answers)
     ]
     return _Answers(*np.array(answers, np.int64).reshape(-1, 4).T)
 

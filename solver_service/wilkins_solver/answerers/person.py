@@ -11,6 +11,7 @@ from wilkins_solver.planning.problem import NO_ITEM, TINY, Chances, Problem, row
 
 Graded = Literal["no", "probably not", "don't know", "probably", "yes"]
 ANSWERS: tuple[Graded, ...] = get_args(Graded)  # by outcome
+DONT_KNOW = "don't know"
 GRADES = np.linspace(0, 1, len(ANSWERS))  # the chance of yes that each stands for
 DEFAULT_SLIP = 0.05
 LEAST_SLIP = 0.01

@@ -5,11 +5,12 @@ import secrets
 from wilkins_shared.errors import Conflict, GameOver, InvalidInput
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
-from wilkins_solver.answerers.person import DEFAULT_SLIP, PERSON_BUDGET
+from wilkins_shared.wire import MoveKind
+from wilkins_solver.answerers.person import ANSWERS, DEFAULT_SLIP, DONT_KNOW, PERSON_BUDGET
 from wilkins_solver.games.advice import Adviser
 from wilkins_solver.games.hidden import OracleHider, table_reply
+from wilkins_solver.games.position import is_person, move_of
 from wilkins_solver.games.transcript import Action, Entry, Header, Said, Session, Setup
 from wilkins_solver.games.wire import AnyReply, NewSession, Proposal
 from wilkins_solver.plans.playbooks import Playbooks
@@ -35,14 +36,16 @@ class Referee:
     def begin(self, request: NewSession) -> Header:
         if request.hidden and (request.person or request.oracle_id or request.store_id):
             raise InvalidInput("Wilkins gives the answers in a hidden game, so it takes only a budget.")
-        oracle = self._oracle if self._playbooks.table.costs is None else None  # it charges every move alike
-        game = oracle.hide(request.budget) if request.hidden and oracle else None
+        table = self._playbooks.table
+        oracle_can_hide = table.costs is None and not (request.choices and table.traits)  # it knows neither
+        game = (
+            self._oracle.hide(request.budget) if request.hidden and self._oracle and oracle_can_hide else None
+        )
         usual = PERSON_BUDGET if request.person and self._budget == Rules().budget else self._budget
         budget = game.budget if game else request.budget or usual
-        setup = Setup(
-            self._playbooks.best(game or request), budget, self._slip, request.person, request.hidden
-        )
-        secret = secrets.choice(self._playbooks.table.items) if request.hidden and not game else None
+        strategy, edition = self._playbooks.best(game or request), table.edition if table.traits else None
+        setup = Setup(strategy, budget, self._slip, request.person, request.hidden, request.choices, edition)
+        secret = secrets.choice(table.items) if request.hidden and not game else None
         return Header(setup, self.adviser.advise(setup, (), budget), secret, game.id if game else None)
 
     def judge(self, session: Session, action: Action) -> Entry:
@@ -51,28 +54,45 @@ class Referee:
             raise InvalidInput(f"This session takes {takes}.")
         if action.name == "undo":
             return _undo(session, action)
-        table = self.adviser.table(session.header.setup)
+        setup = session.header.setup
+        table = self.adviser.positions.table(setup)
         if action.name == "item":
             return _name_item(session, action, table)
         if (proposed := session.advice.move) is None:
             raise GameOver("The game is over.")
-        move = proposed if action.kind is None else _spelt(table, Proposal(action.kind, action.text or ""))
+        move = proposed if action.kind is None else _spelt(table, setup, action.kind, action.text or "")
         if action.name == "move":
             return self._hidden_move(session, action, table, move)
-        said = (move.kind, move.text, _reply_to(move, action.answer))
-        return self._entry(
-            session, action, said, table.cost_of(move.kind, move.text) if move == proposed else 0.0
-        )
+        said = (move.kind, move.text, self._reply_to(table, move, action.answer or ""))
+        was_asked = said[:2] == (proposed.kind, proposed.text)
+        return self._entry(session, action, said, table.cost_of(*said[:2]) if was_asked else 0.0)
+
+    def _reply_to(self, table: Table, move: Proposal, answer: str) -> AnyReply:
+        if move.kind == "guess":
+            if answer not in GUESS_REPLIES:
+                raise InvalidInput(f"A guess is correct or wrong (yes or no), not {answer[:80]!r}.")
+            return GUESS_REPLIES[answer]
+        if table.trait_named(move.text) and answer != DONT_KNOW:
+            return (
+                self.adviser.positions.choices(table)
+                .traits[table.askable_pool.index(move.text)]
+                .spelling(answer)
+            )
+        if answer not in ANSWERS:
+            raise InvalidInput(
+                f"This question takes {', '.join(reversed(ANSWERS))}, and not {answer[:80]!r}."
+            )
+        return answer
 
     def _entry(self, session: Session, action: Action, said: Said, cost: float) -> Entry:
         setup = session.header.setup
         advice = self.adviser.advise(setup, (*session.said, said), session.referee.remaining - cost)
-        return Entry(action, advice, said, cost, said[1] if said[2] == "correct" else None)
+        return Entry(action, advice, said, cost, said[1] if said[::2] == ("guess", "correct") else None)
 
     def _hidden_move(self, session: Session, action: Action, table: Table, move: Proposal) -> Entry:
         secret, game_id = session.header.secret, session.header.game_id or ""
         if secret is not None:
-            said = (move.kind, move.text, table_reply(table, secret, move))
+            said = (move.kind, move.text, self._true_reply(session, table, secret, move))
         elif self._oracle is None:
             raise Conflict("This game is hosted by an oracle, and this solver has none.")
         else:
@@ -84,6 +104,14 @@ class Referee:
             item = self._oracle.reveal(game_id) if self._oracle and secret is None else secret
             return Entry(action, entry.advice, said, entry.cost, item)
         return entry
+
+    def _true_reply(self, session: Session, table: Table, secret: str, move: Proposal) -> AnyReply:
+        if move.kind == "guess" or not table.trait_named(move.text):
+            return table_reply(table, secret, move)
+        positions, question = self.adviser.positions, move_of(table, move.kind, move.text).index
+        options = positions.after(session.header.setup, session.said).options[question]
+        trait = positions.choices(table).traits[question]
+        return trait.true_option(table.item_pool.index(secret), options) or DONT_KNOW
 
 
 def is_repeat(entry: Entry, action: Action) -> bool:
@@ -100,8 +128,10 @@ def is_repeat(entry: Entry, action: Action) -> bool:
 
 
 def _undo(session: Session, action: Action) -> Entry:
-    if session.item is not None:
+    if session.item is not None and not is_person(session.header.setup, session.said):
         raise GameOver("The game is over, and its item is known.")
+    if session.is_named:
+        return Entry(action, session.advice)
     if not session.standing:
         raise Conflict("There is nothing to undo.")
     return Entry(action, session.standing[-2].advice if len(session.standing) > 1 else session.header.advice)
@@ -119,16 +149,6 @@ def _name_item(session: Session, action: Action, table: Table) -> Entry:
     return Entry(action, session.advice, item=name)
 
 
-def _spelt(table: Table, move: Proposal) -> Proposal:
-    pool = Pools.from_table(table).for_move(move.kind)
-    return Proposal(move.kind, pool.spelling(move.text))
-
-
-def _reply_to(move: Proposal, answer: AnyReply | None) -> AnyReply:
-    if move.kind == "guess":
-        if answer not in GUESS_REPLIES:
-            raise InvalidInput(f"A guess is correct or wrong (yes or no), not {answer!r}.")
-        return GUESS_REPLIES[answer]
-    if answer is None or answer in ("correct", "wrong"):
-        raise InvalidInput(f"This move is a question, and {answer!r} answers a guess.")
-    return answer
+def _spelt(table: Table, setup: Setup, kind: MoveKind, text: str) -> Proposal:
+    questions = table.askable_pool if setup.choices else table.question_pool
+    return Proposal(kind, (questions if kind == "ask" else table.item_pool).spelling(text))

@@ -41,6 +41,10 @@ class ConfirmedGames:
                 cut = sa.select(when).order_by(when.desc()).offset(self._limit).limit(1).scalar_subquery()
                 connection.execute(self._games.delete().where(when <= cut))
 
+    def remove(self, session_id: str) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(self._games.delete().where(self._games.c.id == session_id))
+
     def read(self, digest: str | None = None) -> list[ConfirmedGame]:
         """Those played on one table, or all."""
         query = sa.select(self._games.c.game).order_by(self._games.c.confirmed_at)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from wilkins_shared.errors import InvalidInput, UnknownCell
 from wilkins_shared.game import Interactor
 from wilkins_shared.tables.table import Table
-from wilkins_solver.planning.greedy import greedy_move
 from wilkins_solver.planning.policy import Policy, choose_move
 from wilkins_solver.planning.problem import Move, Problem, Step, is_solved
 
@@ -33,10 +32,7 @@ def play_game(
     refused: list[int] = []
     while not interactor.is_done():
         budget = problem.spent(played) + interactor.remaining_budget()
-        if refused:
-            move = greedy_move(problem, played, budget, refused)
-        else:
-            move = choose_move(problem, policy, played, budget)
+        move = choose_move(problem, policy, played, budget, refused)
         if move is None:
             break
         text = name_of(table, move)

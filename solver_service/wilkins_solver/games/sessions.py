@@ -1,6 +1,7 @@
 """Solve sessions on a ledger: a retry is free, and any replica can go on with any session."""
 
 import secrets
+from itertools import pairwise
 
 from prometheus_client import Histogram
 from pydantic import TypeAdapter
@@ -11,8 +12,8 @@ from wilkins_shared.storage.database import Database
 from wilkins_shared.storage.ledger import Ledger, Retention
 from wilkins_solver.answerers.learning import ConfirmedGame
 from wilkins_solver.games.actions import Referee, is_repeat
-from wilkins_solver.games.advice import is_person
 from wilkins_solver.games.confirmed import ConfirmedGames
+from wilkins_solver.games.position import is_person
 from wilkins_solver.games.transcript import Action, Entry, Header, Session
 from wilkins_solver.games.wire import NewSession
 
@@ -57,9 +58,8 @@ class Sessions:
             )
         if not is_repeat(session.entries[turn - 1], action):
             raise TurnConflict(f"Turn {turn} was played in another way.", next_turn=session.turn)
-        then = session if session.turn == turn + 1 else session.until(turn)
-        self._keep_if_confirmed(then)  # on a retry too, in case the first try died just before this
-        return then
+        self._update_confirmed(session)  # on a retry too, in case the first try died just before this
+        return session if session.turn == turn + 1 else session.until(turn)
 
     def _play(self, session: Session, action: Action) -> Session:
         if session.turn > MAX_TURNS:
@@ -76,10 +76,14 @@ class Sessions:
             )
         return played
 
-    def _keep_if_confirmed(self, session: Session) -> None:
+    def _update_confirmed(self, session: Session) -> None:
         """A person confirms a game by accepting a guess. A program must name the item."""
         setup = session.header.setup
-        if session.item is None or setup.hidden:
+        if setup.hidden or not any(entry.item for entry in session.entries):
+            return
+        if any(entry.item and undone.action.name == "undo" for entry, undone in pairwise(session.entries)):
+            self._store.confirmed.remove(session.id)
+        if session.item is None:
             return
         if session.entries[-1].action.name == "item" or is_person(setup, session.said):
             answers = {text: str(reply) for kind, text, reply in session.said if kind == "ask"}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from wilkins_shared.game import Referee, Rules
 from wilkins_shared.wire import MoveKind
-from wilkins_solver.games.wire import AnyReply, Candidate, Exchange, Outcome, Proposal, SessionState
+from wilkins_solver.games.wire import AnyProposal, AnyReply, Candidate, Exchange, Outcome, SessionState
 from wilkins_solver.plans.strategy import Strategy
 
 Said = tuple[MoveKind, str, AnyReply]
@@ -13,7 +13,7 @@ Said = tuple[MoveKind, str, AnyReply]
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    move: Proposal | None  # None ends the game
+    move: AnyProposal | None  # None ends the game
     candidates: tuple[Candidate, ...]
     none_of_these: float | None
     in_play: float
@@ -26,6 +26,8 @@ class Setup:
     slip: float  # the chance that a person gives an answer they did not mean
     person: bool = False
     hidden: bool = False
+    choices: bool = False
+    edition: str | None = None  # of the table, if it has traits
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +78,7 @@ class Session:
             proposed = self.advice.move if self.header.setup.hidden else None
             exchange = Exchange(*entry.said, not entry.cost, proposed, entry.advice.in_play)
             standing, history = (*standing, entry), (*history, exchange)
-        elif entry.action.name == "undo":
+        elif entry.action.name == "undo" and not self.is_named:
             standing, history = standing[:-1], history[:-1]
         return Session(self.id, self.header, (*self.entries, entry), standing, history)
 
@@ -98,9 +100,8 @@ class Session:
     @property
     def referee(self) -> Referee:
         rules = Rules(self.header.setup.budget, self.header.setup.strategy.move_cost)
-        return Referee(rules).after(
-            (each.reply for each in self.history), (each.cost for each in self.standing)
-        )
+        guessed = (each.reply for each in self.history if each.kind == "guess")  # an option may say "correct"
+        return Referee(rules).after(guessed, (each.cost for each in self.standing))
 
     @property
     def done(self) -> bool:
@@ -109,6 +110,11 @@ class Session:
     @property
     def item(self) -> str | None:
         return self.entries[-1].item if self.entries else None
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the last thing done was to name the item of a lost game, which an undo then takes back."""
+        return self.item is not None and not self.referee.solved
 
     @property
     def outcome(self) -> Outcome | None:

@@ -8,22 +8,24 @@ from pydantic import BeforeValidator, Field
 
 from wilkins_shared.game import MAX_BUDGET
 from wilkins_shared.wire import ITEM_OR_ANIMAL, MoveKind, Request, Text, TurnNumber
-from wilkins_solver.answerers.person import Graded
+from wilkins_solver.answerers.person import DONT_KNOW, Graded
+from wilkins_solver.answerers.states import reply_key
 
-AnyReply = Literal[Graded, "correct", "wrong"]
+AnyReply = Literal[Graded, "correct", "wrong"] | str  # or an option
 Outcome = Literal["solved", "out_of_moves", "none_of_these"]
 
 
 def plain_reply(word: object) -> object:
-    """Lets "Probably_not" and "dont know" through."""
-    if not isinstance(word, str):
-        return word
-    return re.sub(r"^don.?t know$", "don't know", word.strip().lower().replace("_", " "))
+    """Lets "Probably_not", "dont know" and a bare number through."""
+    if isinstance(word, int | float) and not isinstance(word, bool):
+        return str(word)
+    return re.sub(r"^don.?t know$", DONT_KNOW, reply_key(word)) if isinstance(word, str) else word
 
 
 class NewSession(Request):
     person: bool = Field(default=False, strict=True, description="Expect a person's hedges and slips.")
     hidden: bool = Field(default=False, strict=True, description="Wilkins hides an item; the caller moves.")
+    choices: bool = Field(default=False, strict=True, description="Ask states and numbers with `options`.")
     budget: int | None = Field(default=None, ge=1, le=MAX_BUDGET, strict=True)
     oracle_id: Text | None = Field(default=None, description="Of the oracle whose answers are relayed.")
     store_id: Text | None = Field(default=None, description="If both are the table's, no noise is assumed.")
@@ -34,12 +36,12 @@ class TurnRequest(Request):
 
 
 class AnswerRequest(TurnRequest):
-    answer: Annotated[AnyReply, BeforeValidator(plain_reply)]
+    answer: Annotated[Literal[Graded, "correct", "wrong"] | Text, BeforeValidator(plain_reply)]
 
 
 class FactRequest(TurnRequest):
     question: Text
-    answer: Annotated[Graded, BeforeValidator(plain_reply)]
+    answer: Annotated[Graded | Text, BeforeValidator(plain_reply)]
 
 
 class NamedMove(Request):
@@ -62,6 +64,14 @@ class Proposal:
 
 
 @dataclass(frozen=True, slots=True)
+class ChoiceProposal(Proposal):
+    options: Annotated[tuple[str, ...], Field(description='Answer with one of them, or "don\'t know".')]
+
+
+AnyProposal = ChoiceProposal | Proposal
+
+
+@dataclass(frozen=True, slots=True)
 class Candidate:
     item: str
     probability: float
@@ -73,7 +83,7 @@ class Exchange:
     text: str
     reply: AnyReply
     volunteered: bool
-    proposed: Annotated[Proposal | None, Field(description="The planner's move, in a hidden game.")]
+    proposed: Annotated[AnyProposal | None, Field(description="The planner's move, in a hidden game.")]
     in_play: Annotated[float, Field(description="After the reply.")]
 
 
@@ -82,7 +92,7 @@ class SessionState:
     id: str
     turn: Annotated[int, Field(description="To send with the next request.")]
     done: bool
-    move: Proposal | None
+    move: AnyProposal | None
     candidates: tuple[Candidate, ...]
     none_of_these: Annotated[float | None, Field(description="The chance that a person's item is absent.")]
     in_play: Annotated[float, Field(description="As many equal candidates would leave as much doubt.")]

@@ -40,6 +40,9 @@ def item_chances(problem: Problem, belief: NDArray[np.float64]) -> NDArray[np.fl
 
 def leading_items(problem: Problem, belief: NDArray[np.float64], limit: int) -> list[tuple[int, float]]:
     """The likeliest items that are not ruled out, with their probabilities."""
-    chances = item_chances(problem, belief)
+    return leading(item_chances(problem, belief), limit)
+
+
+def leading(chances: NDArray[np.float64], limit: int) -> list[tuple[int, float]]:
     order = np.argsort(-chances, kind="stable")[:limit]
     return [(int(item), float(chances[item])) for item in order if chances[item] > 0]

@@ -3,7 +3,7 @@
 A question's outcomes run from no to yes, so each has a grade between 0 and 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class Objection(NamedTuple):
 class Reasons:
     problem: Problem
     steps: Sequence[Step]
-    blanks: NDArray[np.bool_]  # [item, question]: cells that are unknown, and so clash with no answer
+    excused: Callable[[int], NDArray[np.bool_]]  # for a question, the items that no answer to it clashes with
 
     @cached_property
     def belief(self) -> NDArray[np.float64]:
@@ -83,7 +83,7 @@ class Reasons:
             grades = np.linspace(0, 1, len(replies))
             clashes = abs(grades @ replies - grades[outcome]) > CLASH
             if move.kind == "ask":
-                clashes &= ~self.blanks[:, move.index]
+                clashes &= ~self.excused(move.index)
             comparisons.append((replies[outcome], grades @ replies, clashes))
         return comparisons
 

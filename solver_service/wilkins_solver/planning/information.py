@@ -17,7 +17,7 @@ def information(problem: Problem, belief: NDArray[np.float64]) -> NDArray[np.flo
     """
     if not problem.is_dense:
         size = max(SHORTEST_LIST, SHORTLIST_CELLS // problem.questions)
-        items, weights = _shortlist(problem.by_item(belief), size)
+        items, weights = shortlist(problem.by_item(belief), size)
         problem = Problem(problem.item_rows(items, belief), weights, problem.question_costs)
         belief = problem.prior
     matters = belief > NEGLIGIBLE_SHARE * belief.max()
@@ -29,7 +29,7 @@ def information(problem: Problem, belief: NDArray[np.float64]) -> NDArray[np.flo
     return np.maximum(bits - problem.noise_bits(shares, rows), 0)
 
 
-def _shortlist(chances: NDArray[np.float64], size: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def shortlist(chances: NDArray[np.float64], size: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The leading items, and an even sample of the others that carries their weight."""
     order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]
     if len(order) <= size:

@@ -1,6 +1,6 @@
 """A compiled plan: a graph of moves, and the way through it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,13 +53,17 @@ class Policy:
 
 
 def choose_move(
-    problem: Problem, policy: Policy | None, steps: Sequence[Step], budget: float | None = None
+    problem: Problem,
+    policy: Policy | None,
+    steps: Sequence[Step],
+    budget: float | None = None,
+    barred: Collection[int] = (),
 ) -> Move | None:
     """The plan's move, or else the greedy one. A plan is no use on a smaller `budget` than its own."""
     if is_solved(steps):
         return None
     if policy is not None and (budget is None or budget + COST_TOLERANCE >= problem.budget):
         planned = policy.lookup(steps)
-        if planned is not None:
+        if planned is not None and not (planned.kind == "ask" and planned.index in barred):
             return planned
-    return greedy_move(problem, steps, budget)
+    return greedy_move(problem, steps, budget, barred)

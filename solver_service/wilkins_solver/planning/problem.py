@@ -29,7 +29,8 @@ class Step(NamedTuple):
 class OnDemand(Protocol):
     """A likelihood that is too large to hold. Greedy play needs no more of it than this."""
 
-    shape: tuple[int, int, int]
+    @property
+    def shape(self) -> tuple[int, int, int]: ...
 
     def column(self, question: int) -> Chances:
         """[outcome, hypothesis]"""

@@ -26,7 +26,8 @@ class Playbooks:
         self._planned: dict[Strategy, Strategy] = {}
         self._parts: dict[tuple[tuple[str, ...], tuple[str, ...]], Playbooks] = {}
         self._lock = threading.RLock()
-        table.save(self._path(table.digest))  # for the planner's process, and for games that outlive it
+        for name in {table.digest, table.edition}:
+            table.save(self._path(name))  # for the planner's process, and for games that outlive it
 
     def best(self, origin: HasOrigin | None = None) -> Strategy:
         """For a new game against `origin`: greedy at once, and the compiled plan as soon as it is ready."""
@@ -57,7 +58,7 @@ class Playbooks:
 
     def table_named(self, digest: str) -> Table:
         """The table in service, or one that was, for the games that began on it."""
-        if digest == self.table.digest:
+        if digest in (self.table.digest, self.table.edition):
             return self.table
         if not self._path(digest).exists():
             raise Conflict(

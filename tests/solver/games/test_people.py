@@ -1,8 +1,12 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from tests.solver.games.playing import play, play_on, send, true_answer
 from wilkins import Solver
+from wilkins_shared.storage.database import Database
+from wilkins_solver.games.confirmed import ConfirmedGames
 
 HEDGED = {"yes": "probably", "no": "probably not"}
 OPPOSITE = {"yes": "no", "no": "yes"}
@@ -113,6 +117,25 @@ def test_none_of_these(solver, table):
     assert last["outcome"] == "none_of_these"
     assert last["queries_used"] < len(table.questions)
     assert play(solver, table, "Item 5", person=True)[-2]["none_of_these"] < 0.1
+
+
+def test_a_person_can_take_back_a_yes_to_a_guess_or_a_name(solver, table):
+    def confirmed():
+        with closing(Database.open(None, solver.folder / "solver.db")) as database:
+            return [game.item for game in ConfirmedGames(database).read()][already:]
+
+    already = 0
+    already = len(confirmed())
+    guessing = solver.call("/solve/sessions", {"person": True, "budget": 1})
+    found = send(solver, guessing, "answers", answer="yes")
+    assert confirmed() == [found["item"]]
+    again = send(solver, found, "undo")
+    assert send(solver, guessing, "answers", answer="yes") == found  # a late retry
+    assert without_turn(again) == without_turn(guessing) and confirmed() == []
+    lost = send(solver, again, "answers", answer="no")
+    unnamed = send(solver, send(solver, lost, "item", item="okap"), "undo")
+    assert without_turn(unnamed) == without_turn(lost) and confirmed() == []
+    assert send(solver, unnamed, "item", item="okapi")["item"] == "okapi" and confirmed() == ["okapi"]
 
 
 def test_the_item_is_named_once(solver):
