@@ -14,7 +14,8 @@ import numpy as np
 
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.learning import ConfirmedGame, learn_from
-from wilkins_solver.answerers.person import ANSWERS, DEFAULT_SLIP, GRADES, person_problem
+from wilkins_solver.answerers.person import person_problem
+from wilkins_solver.answerers.styles import ANSWERS, DEFAULT_SLIP, GRADES
 from wilkins_solver.games.advice import GIVE_UP_AT
 from wilkins_solver.planning.belief import belief_after
 from wilkins_solver.planning.greedy import greedy_move

@@ -9,7 +9,7 @@ from wilkins_shared.metrics import score_histogram
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice
-from wilkins_solver.answerers.person import ANSWERS
+from wilkins_solver.answerers.styles import ANSWERS
 from wilkins_solver.games.actions import Referee
 from wilkins_solver.games.explanation import Standing, explain
 from wilkins_solver.games.sessions import Sessions, SessionStore

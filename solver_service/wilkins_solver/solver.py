@@ -127,7 +127,7 @@ class Solver:
     def why_not(self, steps: Sequence[Step], item: str) -> ItemStanding:
         """Where `item` stands after `steps`, and the replies that count against it."""
         reasons, index = self._reasons(steps), self.table.item_pool.index(item)
-        against = sorted(((each.position, each.chance) for each in reasons.against(index)), key=itemgetter(1))
+        against = sorted(reasons.against(index), key=itemgetter(1))
         name, chance = self.table.items[index], float(reasons.chances[index])
         return ItemStanding(name, chance, reasons.rank(index), self._weighed(reasons.steps, against))
 

@@ -13,8 +13,8 @@ from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure
-from wilkins_solver.answerers.person import ANSWERS, GRADES, LEAST_SLIP, STYLES, answer_chances, cell_levels
 from wilkins_solver.answerers.ranges import Ranges
+from wilkins_solver.answerers.styles import ANSWERS, GRADES, LEAST_SLIP, STYLES, answer_chances, cell_levels
 
 CELL_STRENGTH = 2.0  # a cell of the table counts for this many answers, so one player cannot overturn it
 PRIOR_STRENGTHS = 2.0 ** np.arange(-2, 8)  # the old priors count for this many games an item

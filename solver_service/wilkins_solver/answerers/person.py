@@ -1,126 +1,104 @@
-"""The answerer who is a person: five answers, several styles of giving them, and perhaps an unlisted item."""
+"""The answerer who is a person: with a style, a mind of their own, and perhaps an unlisted item."""
 
-from math import erfc, sqrt
-from typing import Literal, NamedTuple, get_args
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_shared.tables.table import UNKNOWN, Table
-from wilkins_solver.planning.problem import NO_ITEM, TINY, Chances, Problem, row_blocks
+from wilkins_shared.tables.table import Table
+from wilkins_solver.answerers.second_opinion import SAMPLED_ITEMS, SecondOpinion
+from wilkins_solver.answerers.styles import (
+    ANSWERS,
+    LEAST_SLIP,
+    LEVEL_CHANCES,
+    OWN_STYLES,
+    STEPS,
+    STYLES,
+    answer_chances,
+    cell_levels,
+)
+from wilkins_solver.planning.problem import NO_ITEM, TINY, Chances, Problem, Tactics, row_blocks
 
-Graded = Literal["no", "probably not", "don't know", "probably", "yes"]
-ANSWERS: tuple[Graded, ...] = get_args(Graded)  # by outcome
-DONT_KNOW = "don't know"
-GRADES = np.linspace(0, 1, len(ANSWERS))  # the chance of yes that each stands for
-DEFAULT_SLIP = 0.05
-LEAST_SLIP = 0.01
 STRANGER_PRIOR = 0.05  # that the player's item is not in the table
 STRANGER_DRIFT = 0.3  # a stranger resembles some item, but this share of its cells could be any item's
-GUESS_AT = 0.4
+TACTICS = Tactics(guess_at=0.4, closing_moves=10, volume_power=1, most_misses=2)
+OWN_MINDS = 0.7  # the share of players who answer from their own idea of an item, not the table's
+ECHOES = (2.5, 4.5)  # over this range, that share rises from 0
 PERSON_BUDGET = 20  # unless the operator has chosen a budget
 PATIENCE = 0.002  # the chance of success that a person would give up to save a move
-
-STEPS = 40  # a cell's level is its chance of yes in fortieths; above that come the unknown cells
-LEVEL_CHANCES = np.tile(np.linspace(0, 1, STEPS + 1), 2)
-
-
-class Style(NamedTuple):
-    share: float  # of players
-    spread: float | None  # of their opinion around the cell; None tosses a coin weighted by it
-    hedges: bool  # they use all five answers
-    shrugs: float = 0.0  # the chance of "don't know" whatever the cell says
-
-
-STYLES = (
-    Style(0.15, 0.05, hedges=True),
-    Style(0.15, 0.18, hedges=True),
-    Style(0.2, 0.28, hedges=True, shrugs=0.1),
-    Style(0.15, 0.10, hedges=False),
-    Style(0.35, None, hedges=False),
-)
-RARE_HEDGE = 0.01  # from someone who keeps to yes and no
 
 
 def person_problem(table: Table, slip: float, budget: int = PERSON_BUDGET) -> Problem:
     """A hypothesis is an item, or a stranger that resembles it, with a style. Outcomes follow `ANSWERS`."""
     items, questions = table.shape
     prior = np.full(items, 1 / items) if table.priors is None else table.priors / table.priors.sum()
-    kinds = np.outer([1 - STRANGER_PRIOR, STRANGER_PRIOR], [style.share for style in STYLES])
+    levels = cell_levels(table)
+    readings, shares = [Reading(levels, answer_chances(slip))], [style.share for style in STYLES]
+    own_levels, own_share = _own_minds(table, levels)
+    if own_share:
+        readings.append(Reading(own_levels, answer_chances(LEAST_SLIP, OWN_STYLES)))
+        shares = [(1 - own_share) * each for each in shares] + [
+            own_share * style.share for style in OWN_STYLES
+        ]
     return Problem(
-        PersonLikelihood(cell_levels(table), answer_chances(slip), prior),
-        np.outer(kinds, prior).ravel(),
+        PersonLikelihood(readings, prior.astype(np.float32)),
+        np.outer(np.outer([1 - STRANGER_PRIOR, STRANGER_PRIOR], shares), prior).ravel(),
         np.ones(questions) if table.costs is None else table.costs,
         budget=budget,
         move_cost=PATIENCE,
-        owners=np.append(np.tile(np.arange(items), len(STYLES)), np.full(items * len(STYLES), NO_ITEM)),
-        guess_at=GUESS_AT,
-        volume_power=1,
+        owners=np.append(np.tile(np.arange(items), len(shares)), np.full(items * len(shares), NO_ITEM)),
+        tactics=TACTICS,
     )
+
+
+def _own_minds(table: Table, levels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], float]:
+    """The cells as a player with a mind of their own sees them, and the share of such players.
+
+    It is 0 for a key whose questions hardly repeat each other: nothing there can overrule a cell.
+    """
+    grouped = {question for trait in table.traits for question in trait.questions}
+    plain = np.array([question not in grouped for question in table.questions])
+    if not plain.any():
+        return levels, 0
+    chances = LEVEL_CHANCES.astype(np.float32)
+    opinion = SecondOpinion(chances[levels[:: -(-len(levels) // SAMPLED_ITEMS), plain]])
+    if not (share := float(np.interp(opinion.echoes, ECHOES, (0, OWN_MINDS)))):
+        return levels, 0
+    own = levels.copy()
+    for rows in row_blocks(*levels.shape):
+        own[rows, plain] = np.rint(STEPS * opinion.chances_of_yes(chances[levels[rows, plain]]))
+    return own, share
+
+
+class Reading(NamedTuple):
+    """One view of the table, and the styles of those who answer from it."""
+
+    levels: NDArray[np.uint8]  # [item, question]
+    answers: Chances  # [style, level, answer]
 
 
 class PersonLikelihood:
     """Hypotheses run [listed or stranger, style, item]."""
 
-    def __init__(self, levels: NDArray[np.uint8], answers: NDArray[np.float64], prior: NDArray[np.float64]):
-        self._levels, self._answers, self._prior = (
-            levels,
-            answers.astype(np.float32),
-            prior.astype(np.float32),
-        )
-        self.shape = 2 * len(STYLES) * len(levels), levels.shape[1], len(ANSWERS)
+    def __init__(self, readings: list[Reading], prior: Chances) -> None:
+        self._readings, self._prior = readings, prior
+        self._ends = np.cumsum([len(reading.answers) for reading in readings])  # of each one's styles
+        self.shape = 2 * int(self._ends[-1]) * len(prior), readings[0].levels.shape[1], len(ANSWERS)
 
     def column(self, question: int) -> Chances:
-        listed = self._answers.transpose(2, 0, 1).take(self._levels[:, question], 2)  # [outcome, style, item]
+        listed = np.concatenate(  # [outcome, style, item]
+            [answers.transpose(2, 0, 1).take(levels[:, question], 2) for levels, answers in self._readings], 1
+        )
         strangers = listed + STRANGER_DRIFT * ((listed @ self._prior)[..., None] - listed)
         return np.concatenate([listed, strangers], 1).reshape(len(ANSWERS), -1)
 
     def item_rows(self, items: NDArray[np.intp], belief: NDArray[np.float64]) -> Chances:
         """Takes the style to be independent of the item, so that one mixture serves every row."""
-        styles = belief.reshape(2, len(STYLES), -1)[0].sum(1) + TINY
-        mixture = np.tensordot(styles / styles.sum(), self._answers, 1).astype(np.float32)
-        return mixture.take(self._levels[items], 0)
-
-
-def cell_levels(table: Table) -> NDArray[np.uint8]:
-    """[item, question]: a byte a cell, where five chances for each style would take eighty."""
-    levels = np.empty(table.shape, np.uint8)
-    yes, known = np.count_nonzero(table.answers == 1, 0), np.count_nonzero(table.answers != UNKNOWN, 0)
-    unknown = STEPS + 1 + np.rint(STEPS * (yes + 1) / (known + 2))
-    for rows in row_blocks(*table.shape):
-        block = np.where(table.answers[rows] == UNKNOWN, unknown, STEPS * table.answers[rows])
-        if table.probabilities is not None:
-            graded = table.probabilities[rows]
-            block = np.where(np.isnan(graded), block, np.rint(STEPS * graded))
-        levels[rows] = block
-    return levels
-
-
-def answer_chances(slip: float) -> NDArray[np.float64]:
-    """[style, level, answer]. A slip is any other answer of those that the player uses."""
-    return np.stack([_style_chances(style, max(slip, LEAST_SLIP)) for style in STYLES])
-
-
-def _style_chances(style: Style, slip: float) -> NDArray[np.float64]:
-    known = _meant(style)
-    if not style.hedges:
-        known = (1 - RARE_HEDGE) * ((1 - slip) * known + slip * known[:, ::-1])
-        known += RARE_HEDGE * _meant(STYLES[1])
-    else:
-        known = (1 - slip) * known + slip * (1 - known) / (len(ANSWERS) - 1)
-    known = (1 - style.shrugs) * known + style.shrugs * (GRADES == 0.5)
-    # An unknown cell is a yes as often as its column is, and now and then something in between.
-    leaning = LEVEL_CHANCES[: STEPS + 1, None]
-    unknown = 0.8 * (leaning * known[-1] + (1 - leaning) * known[0]) + 0.2 * known.mean(0)
-    return np.concatenate([known, unknown])
-
-
-def _meant(style: Style) -> NDArray[np.float64]:
-    """[level, answer], for the known cells and before any slip."""
-    chances = LEVEL_CHANCES[: STEPS + 1, None]
-    borders = (GRADES[1:] + GRADES[:-1]) / 2 if style.hedges else np.full(len(ANSWERS) - 1, 0.5)
-    if style.spread is None:
-        above = np.repeat(chances, len(borders), 1)
-    else:
-        above = np.vectorize(erfc)((borders - chances) / (style.spread * sqrt(2))) / 2
-    return -np.diff(above, prepend=1.0, append=0.0)
+        styles = belief.reshape(2, self._ends[-1], -1)[0].sum(1) + TINY
+        parts = np.split((styles / styles.sum()).astype(np.float32), self._ends[:-1])
+        mixed = (
+            np.tensordot(part, answers, 1).take(levels[items], 0)
+            for part, (levels, answers) in zip(parts, self._readings, strict=True)
+        )
+        return reduce(np.add, mixed)

@@ -7,7 +7,8 @@ from wilkins_shared.game import Rules
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import MoveKind
-from wilkins_solver.answerers.person import ANSWERS, DEFAULT_SLIP, DONT_KNOW, PERSON_BUDGET
+from wilkins_solver.answerers.person import PERSON_BUDGET
+from wilkins_solver.answerers.styles import ANSWERS, DEFAULT_SLIP, DONT_KNOW
 from wilkins_solver.games.advice import Adviser
 from wilkins_solver.games.hidden import OracleHider, table_reply
 from wilkins_solver.games.position import is_person, move_of

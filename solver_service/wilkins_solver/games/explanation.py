@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from wilkins_shared.tables.table import UNKNOWN
-from wilkins_solver.answerers.person import ANSWERS
+from wilkins_solver.answerers.styles import ANSWERS, GRADES
 from wilkins_solver.games.advice import Adviser, named
+from wilkins_solver.games.hidden import table_reply
 from wilkins_solver.games.position import move_of
 from wilkins_solver.games.transcript import Session
 from wilkins_solver.games.wire import AnyReply, Candidate, ChoiceProposal, Proposal
@@ -83,7 +84,8 @@ def explain(adviser: Adviser, session: Session, item: str | None = None) -> Expl
     def excused(question: int) -> NDArray[np.bool_]:
         if trait := choices.traits.get(question):
             return ~trait.contradicts(here.replies[Move("ask", question)])
-        return table.answers[:, question] == UNKNOWN
+        cells, grade = table.answers[:, question], GRADES[ANSWERS.index(here.replies[Move("ask", question)])]
+        return (cells == UNKNOWN) | (cells == (grade > 0.5))
 
     def shown(leaders: list[tuple[int, float]]) -> tuple[Candidate, ...]:
         return named(table, [each for each in leaders if each[1] > TRACE])
@@ -103,10 +105,14 @@ def explain(adviser: Adviser, session: Session, item: str | None = None) -> Expl
 
     def standing(row: int) -> Standing:
         against = []
-        for position, _, grade in reasons.against(row):
+        for position, _ in reasons.against(row):
             if (move := here.steps[position].move).kind == "ask":
                 trait = choices.traits.get(move.index)
-                expected = trait.expected(row) if trait else ANSWERS[round(grade * (len(ANSWERS) - 1))]
+                expected = (
+                    trait.expected(row)
+                    if trait
+                    else table_reply(table, table.items[row], here.proposal(move))
+                )
                 against.append(Clash(*said[position], expected))
         guessed = ("guess", table.items[row], "wrong") in session.said
         return Standing(table.items[row], float(reasons.chances[row]), reasons.rank(row), guessed, against)

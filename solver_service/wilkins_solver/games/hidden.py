@@ -3,7 +3,7 @@
 from wilkins_shared.errors import Conflict, TurnConflict
 from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_shared.wire import GameState
-from wilkins_solver.answerers.person import ANSWERS, GRADES
+from wilkins_solver.answerers.styles import ANSWERS, GRADES
 from wilkins_solver.games.hosts import Host, using_own_token
 from wilkins_solver.games.transcript import Said
 from wilkins_solver.games.wire import AnyReply, Proposal

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.choices import Choices, Options, barred_questions
-from wilkins_solver.answerers.person import ANSWERS, DONT_KNOW, person_problem
+from wilkins_solver.answerers.person import person_problem
+from wilkins_solver.answerers.styles import ANSWERS, DONT_KNOW
 from wilkins_solver.games.transcript import Said, Setup
 from wilkins_solver.games.wire import ChoiceProposal, Proposal
 from wilkins_solver.planning.belief import belief_after, item_chances

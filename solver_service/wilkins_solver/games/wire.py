@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field
 
 from wilkins_shared.game import MAX_BUDGET
 from wilkins_shared.wire import ITEM_OR_ANIMAL, MoveKind, Request, Text, TurnNumber
-from wilkins_solver.answerers.person import DONT_KNOW, Graded
 from wilkins_solver.answerers.states import reply_key
+from wilkins_solver.answerers.styles import DONT_KNOW, Graded
 
 AnyReply = Literal[Graded, "correct", "wrong"] | str  # or an option
 Outcome = Literal["solved", "out_of_moves", "none_of_these"]

@@ -25,12 +25,6 @@ class MoveEffect(NamedTuple):
     if_no: list[tuple[int, float]]
 
 
-class Objection(NamedTuple):
-    position: int  # of the step
-    chance: float  # of its outcome, if this were the item
-    expected: float  # the grade that the item leads one to expect
-
-
 @dataclass(frozen=True, eq=False)
 class Reasons:
     problem: Problem
@@ -59,24 +53,24 @@ class Reasons:
         """From 1."""
         return 1 + int((self.chances > self.chances[item] * (1 + 1e-9)).sum())
 
-    def against(self, item: int) -> list[Objection]:
-        """The steps that clash with `item`, in order."""
+    def against(self, item: int) -> list[tuple[int, float]]:
+        """The steps that clash with `item`, by position, each with its chance if that were the item."""
         return [
-            Objection(position, float(chances[item]), float(expected[item]))
-            for position, (chances, expected, clashes) in enumerate(self._comparisons)
+            (at, float(chances[item]))
+            for at, (chances, clashes) in enumerate(self._comparisons)
             if clashes[item]
         ]
 
     def doubts(self, above: float) -> list[tuple[int, float]]:
         """The answers, by position, that clash with the hidden item with a chance over `above`."""
-        chances = [min(1.0, float(self.chances @ clashes)) for _, _, clashes in self._comparisons]
+        chances = [min(1.0, float(self.chances @ clashes)) for _, clashes in self._comparisons]
         return [
             each for each in enumerate(chances) if each[1] > above and self.steps[each[0]].move.kind == "ask"
         ]
 
     @cached_property
-    def _comparisons(self) -> list[tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]]:
-        """For each step, by item: the chance of its outcome, the grade expected, and whether they clash."""
+    def _comparisons(self) -> list[tuple[NDArray[np.float64], NDArray[np.bool_]]]:
+        """[step][item]: the chance of its outcome, and whether it clashes with what was expected."""
         comparisons = []
         for move, outcome in self.steps:
             replies = self._replies(move)
@@ -84,7 +78,7 @@ class Reasons:
             clashes = abs(grades @ replies - grades[outcome]) > CLASH
             if move.kind == "ask":
                 clashes &= ~self.excused(move.index)
-            comparisons.append((replies[outcome], grades @ replies, clashes))
+            comparisons.append((replies[outcome], clashes))
         return comparisons
 
     def _replies(self, move: Move) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """The next move from the belief alone, with no plan and nothing but NumPy."""
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from wilkins_solver.planning.information import NEGLIGIBLE_SHARE, information
 from wilkins_solver.planning.problem import NO_ITEM, TINY, Move, Problem, Step, entropy_bits, is_solved
 
 USEFUL_BITS = 1e-4
+WORTH_A_MOVE = 0.05  # bits
+LAST_GUESSES = 4  # so many may always end a game
 LAST_QUESTION_ITEMS = 32
 
 
@@ -22,32 +25,24 @@ def greedy_move(
         return None
     asked = [*barred, *(move.index for move, _ in steps if move.kind == "ask")]
     guessed = [move.index for move, _ in steps if move.kind == "guess"]
-    belief = belief_after(problem, steps)
-    return move_for_belief(problem, belief, asked, guessed, problem.spent(steps), budget)
-
-
-def move_for_belief(
-    problem: Problem,
-    belief: NDArray[np.float64],  # [hypothesis]: weights, at any scale
-    asked: Collection[int],
-    guessed: Collection[int],
-    spent: float,
-    budget: float | None = None,
-) -> Move | None:
-    """A question not yet asked or an item not yet guessed; None if no guess is left or affordable."""
+    spent = problem.spent(steps)
     left = (problem.budget if budget is None else budget) - spent + COST_TOLERANCE
-    belief = np.where(np.isin(problem.item_of, [*guessed, NO_ITEM]), 0.0, np.maximum(belief, TINY))
+    untried = np.ones(problem.items + 1, np.bool_)
+    untried[[*guessed, NO_ITEM]] = False
+    belief = np.where(untried[problem.item_of], np.maximum(belief_after(problem, steps), TINY), 0.0)
     if left < problem.guess_cost or not belief.any():
         return None
     belief /= belief.sum()
     askable = problem.question_needs <= left
-    askable[list(asked)] = False
+    askable[asked] = False
     if not askable.any():
         question = None
     elif left - min(problem.guess_cost, problem.question_costs.min()) < problem.question_needs.min():
         question = _last_question(problem, belief, askable, spent, left)
     else:
-        question = _telling_question(problem, belief, askable, left)
+        misses = sum(1 for _ in takewhile(lambda step: step.move.kind == "guess", reversed(steps)))
+        must_ask = misses >= problem.tactics.most_misses and left > LAST_GUESSES + 0.5
+        question = _telling_question(problem, belief, askable, left, must_ask)
     if question is not None:
         return Move("ask", question)
     return Move("guess", int(np.argmax(np.round(problem.by_item(belief), 12))))
@@ -63,22 +58,23 @@ def most_telling(
 
 
 def _telling_question(
-    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float
+    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float, must_ask: bool
 ) -> int | None:
     """The question that tells most about the items within reach, or None if guessing the leader does more."""
     chances = problem.by_item(belief)
-    volumes = _item_volumes(chances, left / problem.question_costs.min(), problem.volume_power)
+    volumes = _item_volumes(chances, left / problem.question_costs.min(), problem.tactics.volume_power)
     weights = belief * (volumes / np.maximum(chances, TINY))[problem.item_of]
     question, bits = most_telling(problem, weights, askable)
-    if question is None:
-        return None
+    if question is None or (must_ask and bits >= WORTH_A_MOVE):
+        return question
     # A guess is a question too, and one that saves the last move if it is right.
     lead = float(chances.max())
     rival = bits * problem.guess_cost / problem.question_costs[question]
     is_quicker = entropy_bits(np.array([lead, 1 - lead])) + lead * rival >= rival
     # Under noise, a wrong guess also uses up the slack that would have put a wrong answer right.
     noise_bits = float(weights @ entropy_bits(problem.column(question).T))
-    is_safe = lead >= problem.guess_at * min(1, 10 * noise_bits) * min(1, 1.5 * bits)
+    slack = (left / max(left, problem.tactics.closing_moves)) ** 2
+    is_safe = lead >= problem.tactics.guess_at * slack * min(1, 10 * noise_bits) * min(1, 1.5 * bits)
     return None if is_quicker and is_safe else question
 
 

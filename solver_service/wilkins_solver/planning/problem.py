@@ -26,6 +26,15 @@ class Step(NamedTuple):
     outcome: int  # 1 is yes, or a correct guess
 
 
+class Tactics(NamedTuple):
+    """How greedy play should meet a problem's kind of noise. The defaults suit an oracle's rare flips."""
+
+    guess_at: float = 0.58  # where answers are noisy but telling, a guess waits for about this probability
+    closing_moves: float = 0  # over the last so many moves, that probability falls to 0
+    volume_power: float = 0.5  # items are weighed by their probability to this power
+    most_misses: float = np.inf  # wrong guesses in a row, while a question could tell something
+
+
 class OnDemand(Protocol):
     """A likelihood that is too large to hold. Greedy play needs no more of it than this."""
 
@@ -51,9 +60,7 @@ class Problem:
     move_cost: float = 0.02
     owners: NDArray[np.int64] | None = None  # [hypothesis] -> item; by default each is its own item
     outcome_counts: NDArray[np.int64] | None = None  # [question]; later outcomes have no chance
-    # How greedy play should treat this kind of noise. The defaults suit an oracle's rare flips.
-    guess_at: float = 0.58  # where answers are noisy but telling, a guess waits for about this probability
-    volume_power: float = 0.5  # items are weighed by their probability to this power
+    tactics: Tactics = Tactics()  # noqa: RUF009  # it is a tuple
 
     def __post_init__(self) -> None:
         prior = np.asarray(self.prior, np.float64)

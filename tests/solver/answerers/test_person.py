@@ -5,7 +5,8 @@ import pytest
 
 from tests.solver.games.playing import small_table
 from wilkins_shared.tables.table import Table
-from wilkins_solver.answerers.person import answer_chances, person_problem
+from wilkins_solver.answerers.person import person_problem
+from wilkins_solver.answerers.styles import answer_chances
 from wilkins_solver.games.wording import subject_of
 from wilkins_solver.planning.belief import belief_after, item_chances
 from wilkins_solver.planning.greedy import greedy_move

@@ -12,7 +12,7 @@ from wilkins.commands import people
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.learning import ConfirmedGame, learn_from
-from wilkins_solver.answerers.person import ANSWERS
+from wilkins_solver.answerers.styles import ANSWERS
 
 
 def run(command, *arguments, typed=None):

@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.solver.planning.problems import best_score, random_answers, small_general, small_yes_no
 from wilkins_solver.answerers.yes_no import yes_no_problem
-from wilkins_solver.planning.greedy import greedy_move, move_for_belief
+from wilkins_solver.planning.greedy import greedy_move
 from wilkins_solver.planning.information import information
-from wilkins_solver.planning.problem import Move, Step
+from wilkins_solver.planning.problem import Move, Step, Tactics
 from wilkins_solver.planning.scoring import expected_score
 
 HALVES = np.array([[1, 1, 0, 0] * 4, [1, 0] * 8], np.int8).T
@@ -46,11 +48,11 @@ def test_it_prefers_the_cheaper_of_two_equal_questions():
     assert greedy_move(yes_no_problem(HALVES, costs=np.array([2.0, 1])), []) == Move("ask", 1)
 
 
-def test_it_moves_from_a_belief_that_the_caller_supplies():
-    problem = yes_no_problem(random_answers(0, 30, 20))
-    belief = np.ones(30)
-    belief[[4, 9]] = 1e6, 1e4
-    assert move_for_belief(problem, belief, [], [], 0) == Move("guess", 4)
-    assert move_for_belief(problem, belief, [], [4], 1) == Move("guess", 9)
-    assert move_for_belief(problem, belief, [], [], 15) is None
-    assert belief[4] == 1e6
+def test_wrong_guesses_give_way_to_a_question_if_the_tactics_say_so():
+    problem = yes_no_problem(random_answers(0, 30, 20), priors=4.0 ** -np.arange(30))
+    missed = [Step(Move("guess", item), 0) for item in (0, 1)]
+    assert greedy_move(problem, missed) == Move("guess", 2)
+    polite = replace(problem, tactics=Tactics(most_misses=2))
+    assert greedy_move(polite, missed[:1]) == Move("guess", 1)
+    assert greedy_move(polite, missed).kind == "ask"
+    assert greedy_move(polite, missed, budget=6) == Move("guess", 2)
