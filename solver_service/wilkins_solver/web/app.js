@@ -1,11 +1,13 @@
 // The three ways to play. The server holds each game; the tab holds only its id, so a reload loses nothing.
 
-import { Refusal, call, explain, readSession, sendTurn, setToken, sleep, startSession } from "./api.js";
-import { $, element, picker, sample, show, sized, whole } from "./dom.js";
-import { drawCandidates, drawExplanation, drawHistory, drawStage, drawStanding } from "./views.js";
+import { Refusal, call, explain, readNames, readSession, sendTurn, setToken, startSession } from "./api.js";
+import { $, element, sample, show, sized, whole } from "./dom.js";
+import { drawOptions } from "./options.js";
+import { picker } from "./picker.js";
+import { announce, patiently, run } from "./tasks.js";
+import { drawAsking, drawCandidates, drawExplanation, drawHistory, drawStage, drawStanding } from "./views.js";
 
 const WATCH_MS = 1600;
-const POLL_MS = 1000;
 const SAMPLES = 36;
 const MODES = {
   think: {
@@ -23,72 +25,54 @@ const MODES = {
 };
 
 const view = { mode: "think", names: null, state: null, paused: true, hinted: false };
-let queue = Promise.resolve();
-let waiting = 0;
+const actions = {
+  answer: (answer) => turn("answers", { answer }),
+  name: (item, done) => turn("item", { item }, done),
+  whyNot: askWhyNot,
+};
 let timer;
 
-// Tasks run one at a time, so that no reply is drawn over a later one.
-function run(task) {
-  waiting += 1;
-  document.body.ariaBusy = "true";
-  queue = queue
-    .then(() => show({ problem: false }))
-    .then(task)
-    .catch(recover)
-    .finally(() => (document.body.ariaBusy = String(--waiting > 0)));
-}
+const attempt = (task, options) => run(task, recover, options);
 
+// The server's own messages are for programmers, and may hold ids and addresses.
 async function recover(error) {
-  if (!(error instanceof Refusal)) return reportError(error);
+  if (!(error instanceof Refusal)) throw error;
   view.paused = true;
   if (error.status === 401) {
     screen("login");
+    $("token").select();
     $("token").focus();
-    if (!sessionStorage.getItem("token")) return;
-  } else if (error.status === 404) {
-    sessionStorage.removeItem(view.mode);
-    if (view.names) showIntro();
-  } else if (error.status === 409 && view.state) {
-    await readSession(view.state.id).then(draw).catch(() => {});
-  } else if (view.state) {
-    drawStage(view);
+    return announce(sessionStorage.getItem("token") ? "That is not the token." : "");
   }
-  $("problem").textContent = error.status === 401 ? "That is not the token." : error.message;
-  show({ problem: true });
+  if (error.status === 422 && view.state) {
+    drawStage(view, actions);
+    return announce(error.code === "unknown_cell" ? "That has no answer. It cost nothing." : error.message);
+  }
+  try {
+    if (!view.state) throw error;
+    await draw(await patiently(() => readSession(view.state.id)));
+    announce("That did not go through. This is how the game stands.");
+  } catch (again) {
+    if (!(again instanceof Refusal)) throw again;
+    const hadGame = sessionStorage.getItem(view.mode);
+    await leaveGame();
+    announce(hadGame ? "That game has expired. Begin a new one." : "No game could be started.");
+  }
 }
 
 function screen(name) {
   show(Object.fromEntries(["waiting", "login", "intro", "game"].map((id) => [id, id === name])));
 }
 
-async function connect() {
-  while (!(await isReady())) await sleep(POLL_MS);
-  view.names = await call("table/names");
-  const { items, questions, subject } = view.names;
-  $("size").textContent = `${whole(items.length)} ${subject}s × ${whole(questions.length)} questions`;
-  const move = (kind) => (text) => turn("moves", { move: { kind, text } });
-  const fact = (question) => turn("facts", { question, answer: $("fact-answer").value });
-  for (const old of document.querySelectorAll(".picker")) old.remove();
-  $("own-move").append(
-    picker("Ask a question", questions, move("ask"), { suggest: true }),
-    picker("Make a guess", items, move("guess"), { suggest: true }),
-  );
-  $("naming").append(picker("What was it?", items, (item) => turn("item", { item }), { anyText: true }));
-  $("volunteer").append(picker("to the question", questions, fact));
-  $("why-not").append(picker(`Name any ${subject}`, items, askWhyNot));
-  await enterMode();
-}
-
-async function isReady() {
-  try {
-    return await call("readyz");
-  } catch ({ message, progress }) {
-    const eta = progress?.eta_seconds ? ` About ${Math.ceil(progress.eta_seconds / 60)} min to go.` : "";
-    $("waiting-text").textContent = message + eta;
-    if (progress?.total) $("waiting-bar").value = progress.done / progress.total;
-    screen("waiting");
-    return false;
-  }
+function showWaiting({ progress }) {
+  const { done, total, eta_seconds: eta } = progress ?? {};
+  const toGo = eta ? ` About ${Math.ceil(eta / 60)} min to go.` : "";
+  $("waiting-text").textContent = total
+    ? `It is building its table: ${whole(done)} of ${whole(total)} cells.${toGo}`
+    : "This page will carry on by itself.";
+  if (total) $("waiting-bar").value = done / total;
+  else $("waiting-bar").removeAttribute("value");
+  screen("waiting");
 }
 
 async function enterMode() {
@@ -97,13 +81,14 @@ async function enterMode() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${view.mode}` ? "page" : null;
   }
-  if (!view.names) return;
   const id = sessionStorage.getItem(view.mode);
-  return id ? draw(await readSession(id)) : showIntro();
+  await (id ? enterGame(await patiently(() => readSession(id), showWaiting)) : leaveGame());
 }
 
-function showIntro() {
+async function leaveGame() {
+  sessionStorage.removeItem(view.mode);
   view.state = null;
+  useNames(await patiently(() => call("readyz").then(() => readNames()), showWaiting));
   const one = view.names.subject === "animal" ? "an animal" : "a thing";
   [$("intro-title").textContent, $("intro-text").textContent] = MODES[view.mode].intro(one);
   const word = (name) => sized(element("span", "", name), Math.random() ** 2);
@@ -113,47 +98,102 @@ function showIntro() {
 }
 
 async function begin() {
-  const state = await startSession(MODES[view.mode].request);
+  const state = await patiently(() => startSession({ ...MODES[view.mode].request, choices: true }), showWaiting);
   sessionStorage.setItem(view.mode, state.id);
   Object.assign(view, { paused: false, hinted: false });
-  await draw(state);
+  await enterGame(state);
   $("headline").focus();
 }
 
-// A second click, made before the reply, is meant for the move that was showing: it is dropped.
-function turn(route, body) {
-  const shown = view.state;
-  run(async () => view.state === shown && draw(await sendTurn(shown, route, body)));
+// A game keeps the table that it began on, whatever the service has loaded since.
+async function enterGame(state) {
+  useNames(await patiently(() => readNames(state.id)));
+  await draw(state);
+  offerPickers();
 }
 
-function askWhyNot(item) {
-  run(async () => drawStanding((await explain(view.state, item)).standing));
+function useNames(names) {
+  const covered = new Set(names.traits.flatMap((trait) => trait.questions));
+  const traits = new Map(names.traits.map((trait) => [trait.text, trait]));
+  const questions = [...traits.keys(), ...names.questions.filter((question) => !covered.has(question))];
+  view.names = { ...names, traits, questions };
+  $("size").textContent = `${whole(names.items.length)} ${names.subject}s × ${whole(questions.length)} questions`;
+}
+
+function offerPickers() {
+  const { items, questions, subject } = view.names;
+  const own = (label, kind, names) =>
+    picker(label, names, (text, done) => turn("moves", { move: { kind, text } }, done), {
+      suggest: true,
+      used: (text) => view.state?.history.find((past) => past.kind === kind && past.text === text)?.reply,
+    });
+  for (const old of document.querySelectorAll(".picker")) old.remove();
+  $("own-move").append(own("Ask a question", "ask", questions), own("Make a guess", "guess", items));
+  $("naming").append(picker("What was it?", items, actions.name, { anyText: true }));
+  $("volunteer").append(picker("to the question", questions, volunteer));
+  $("why-not").append(picker(`Name any ${subject}`, items, askWhyNot));
+  $("fact-options").replaceChildren();
+}
+
+function volunteer(question, done) {
+  const tell = (answer) =>
+    turn("facts", { question, answer }, () => {
+      done();
+      $("fact-options").replaceChildren();
+      $("volunteer").open = false;
+      $("headline").focus(); // so that the answer keys work again
+    });
+  const trait = view.names.traits.get(question);
+  if (!trait) return tell($("fact-answer").value);
+  drawOptions($("fact-options"), trait, trait.options, tell);
+  $("fact-options").prepend(element("p", "", question));
+  $("fact-options").querySelector("button, input").focus();
+}
+
+function turn(route, body, done) {
+  attempt(async () => {
+    if (view.mode === "guess") drawAsking(body?.move);
+    await draw(await patiently(() => sendTurn(view.state, route, body)));
+    done?.();
+  });
+}
+
+function askWhyNot(item, done) {
+  attempt(async () => {
+    drawStanding((await patiently(() => explain(view.state, item))).standing);
+    done?.();
+    $("standing").scrollIntoView({ block: "nearest" });
+  });
 }
 
 async function draw(state) {
   const isMissed = state.done && !state.solved && view.names.items.includes(state.item);
-  const explanation = await explain(state, isMissed && state.item);
+  const explanation = await patiently(() => explain(state, isMissed && state.item));
   view.state = state;
   screen("game");
-  drawStage(view);
-  drawCandidates(view, askWhyNot);
+  drawStage(view, actions);
+  drawCandidates(view, actions);
   drawExplanation(view, explanation);
   drawStanding(explanation.standing);
   drawHistory(view, explanation.doubts);
-  if (!document.activeElement.checkVisibility?.()) $("headline").focus();
+  const focused = document.activeElement;
+  if (focused === document.body || !focused.checkVisibility({ visibilityProperty: true })) $("headline").focus();
   if (view.mode === "guess") $("headline").scrollIntoView({ block: "nearest" });
   keepWatching();
 }
 
 function keepWatching() {
   clearTimeout(timer);
-  const isPlaying = () => view.mode === "watch" && !view.paused && view.state?.move;
-  if (isPlaying()) timer = setTimeout(() => isPlaying() && turn("moves"), WATCH_MS);
+  if (view.mode !== "watch" || view.paused || !view.state?.move) return;
+  timer = setTimeout(() => {
+    if (view.mode === "watch" && view.state?.move) turn("moves");
+    keepWatching();
+  }, WATCH_MS);
 }
 
 function change(settings) {
   Object.assign(view, settings);
-  drawStage(view);
+  drawStage(view, actions);
   keepWatching();
 }
 
@@ -161,27 +201,26 @@ function pressShortcut(event) {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select")) return;
   for (const target of document.querySelectorAll("[aria-keyshortcuts]")) {
     const keys = target.getAttribute("aria-keyshortcuts").split(" ");
-    if (keys.includes(event.key.toLowerCase()) && !target.closest("[hidden]")) target.click();
+    if (keys.includes(event.key.toLowerCase()) && !target.closest("[hidden]")) return target.click();
   }
 }
 
-for (const answer of $("answers").children) answer.onclick = () => turn("answers", { ...answer.dataset });
-$("begin").onclick = () => waiting || run(begin);
+for (const answer of $("answers").children) answer.onclick = () => actions.answer(answer.dataset.answer);
+$("begin").onclick = () => attempt(begin);
 $("undo").onclick = () => turn("undo");
 $("step").onclick = () => turn("moves");
 $("pause").onclick = () => change({ paused: !view.paused });
 $("hint").onclick = () => change({ hinted: true });
-$("again").onclick = () =>
-  run(() => {
-    sessionStorage.removeItem(view.mode);
-    showIntro();
-  });
+$("again").onclick = () => {
+  const isOpen = view.state && !view.state.done;
+  if (!isOpen) attempt(leaveGame);
+  else if (confirm("Give up this game, and start another?")) attempt(leaveGame, { replaces: true });
+};
 $("login").onsubmit = (event) => {
   event.preventDefault();
   setToken($("token").value.trim());
-  run(connect);
+  attempt(enterMode, { replaces: true });
 };
 addEventListener("keydown", pressShortcut);
-addEventListener("hashchange", () => run(enterMode));
-run(enterMode);
-run(connect);
+addEventListener("hashchange", () => attempt(enterMode, { replaces: true }));
+attempt(enterMode);

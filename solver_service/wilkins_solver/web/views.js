@@ -1,18 +1,23 @@
 // Draws a session's state and its explanation.
 
-import { $, asQuestion, button, element, percent, show, sized, whole } from "./dom.js";
+import { $, asQuestion, button, capitalised, element, percent, show, sized, whole } from "./dom.js";
+import { drawOptions } from "./options.js";
+import { drawPortrait } from "./portrait.js";
 
 const LEADERS = 5;
 const FAINTEST = 1e-5; // a less likely item is not drawn
+const SLIGHT = 0.02; // nor is a less likely option
 const MOST_PIPS = 40;
 
 const moveText = (move) => (move.kind === "ask" ? asQuestion(move.text) : `Is it “${move.text}”?`);
 const moves = (count) => `${count} ${count === 1 ? "move" : "moves"}`;
 const itemsOf = (candidates) => candidates.map(({ item }) => item).join(", ") || "nothing";
-const toneOf = (reply) => (/^(yes|probably|correct)$/.test(reply) ? "yes" : reply === "don't know" ? "" : "no");
+const TONES = { yes: /^(yes|probably|correct)$/, no: /^(no|probably not|wrong)$/ };
+const toneOf = (reply) => Object.keys(TONES).find((tone) => TONES[tone].test(reply));
+const scored = (state) => `scored ${state.score.toFixed(2)}`;
 
-export function drawStage(view) {
-  const { mode, state } = view;
+export function drawStage(view, actions) {
+  const { mode, state, names } = view;
   const [headline, verdict] = state.done ? ending(view) : prompt(view);
   $("headline").textContent = headline;
   $("verdict").textContent = verdict;
@@ -27,67 +32,84 @@ export function drawStage(view) {
   $("step").textContent = mode === "watch" ? "Next move" : "Let Wilkins move";
   $("again").className = state.done ? "primary" : "";
   const playing = !state.done;
+  const options = mode === "think" && state.move?.options;
+  if (options) drawOptions($("options"), names.traits.get(state.move.text), options, actions.answer, { isMove: true });
+  $("likeliest").replaceChildren(...state.candidates.map(({ item }) => button(item, () => actions.name(item))));
+  const guessed = mode !== "guess" && state.move?.kind === "guess" ? state.move.text : null;
+  drawPortrait(names, state.item ?? guessed);
+  $("stage").classList.toggle("over", state.done);
   const isOpen = mode !== "guess" || view.hinted || state.done;
   show({
     verdict,
-    answers: mode === "think" && playing,
+    answers: mode === "think" && playing && !options,
+    options,
     volunteer: mode === "think" && playing,
     naming: mode === "think" && state.done && !state.item,
-    undo: mode === "think" && state.history.length && !state.item,
+    undo: mode === "think" && state.history.length,
     "own-move": mode === "guess" && playing,
-    step: mode !== "think" && playing,
-    pause: mode === "watch" && playing,
+    step: mode !== "think",
+    pause: mode === "watch",
     hint: !isOpen,
     notes: isOpen,
     split: isOpen && playing,
   });
 }
 
+// The last answer must not stand as if it were the answer to this.
+export function drawAsking(move) {
+  $("headline").textContent = "…";
+  $("verdict").textContent = move ? moveText(move) : "Wilkins is asking.";
+}
+
 function prompt({ mode, state, names }) {
-  if (mode !== "guess") return [moveText(state.move), ""];
+  const { kind, text } = state.move;
+  const help = kind === "ask" && Object.hasOwn(names.help, text) ? names.help[text] : "";
+  if (mode !== "guess") return [moveText(state.move), help];
   const last = state.history.at(-1);
   if (!last) return [`Which ${names.subject} is hidden?`, "Ask a question or make a guess. Each costs a move."];
-  return [`${asQuestion(last.reply).slice(0, -1)}.`, moveText(last)];
+  return [`${capitalised(last.reply)}.`, moveText(last)];
 }
 
 function ending({ mode, state, names }) {
+  const finder = mode === "guess" ? "You" : "Wilkins";
   if (state.solved) {
-    const finder = mode === "guess" ? "You" : "Wilkins";
-    const score = mode === "think" ? "" : `, and scored ${state.score.toFixed(2)}`;
+    const score = mode === "think" ? "" : `, and ${scored(state)}`;
     return [`It is “${state.item}”.`, `${finder} found it in ${moves(state.queries_used)}${score}.`];
   }
-  if (mode !== "think") return [state.item ? `It was “${state.item}”.` : "It got away.", "No move is left."];
-  if (state.item) {
-    const isKnown = names.items.includes(state.item);
-    return [`So it was “${state.item}”.`, `${isKnown ? "" : "That is not in the table. "}Wilkins has made a note.`];
-  }
-  return state.outcome === "none_of_these"
-    ? ["None of these.", `Your answers fit no ${names.subject} in the table.`]
-    : ["You win.", "Wilkins is out of moves."];
+  const lost = `${finder} did not find it in ${moves(state.queries_used)}, and ${scored(state)}.`;
+  if (mode !== "think") return [state.item ? `It was “${state.item}”.` : "It got away.", lost];
+  if (!state.item) return ["You win.", `${lost}${state.candidates.length ? " Was it one of these?" : ""}`];
+  const isKnown = names.items.includes(state.item);
+  return [`So it was “${state.item}”.`, `${isKnown ? "" : "That is not in the table. "}Wilkins has made a note.`];
 }
 
-export function drawCandidates({ state, names }, onPick) {
+export function drawCandidates({ state, names }, { whyNot }) {
   const [number, words] = $("in-play").children;
   number.textContent = whole(state.in_play);
   words.textContent = `of ${whole(names.items.length)} ${names.subject}s in play`;
   const row = ({ item, probability }) =>
-    sized(element("li", "", button(item, () => onPick(item)), element("span", "", percent(probability))), probability);
+    sized(element("li", "", button(item, () => whyNot(item)), element("span", "", percent(probability))), probability);
   $("leaders").replaceChildren(...state.candidates.map(row));
   $("absent").textContent = `None of these: ${percent(state.none_of_these)}`;
   show({ absent: state.none_of_these >= 0.15 });
 }
 
-export function drawExplanation({ mode, state }, { split, candidates }) {
+export function drawExplanation({ mode, state }, { split, branches, candidates }) {
   const others = candidates.slice(LEADERS).filter(({ probability }) => probability > FAINTEST);
   const word = ({ item, probability }) =>
     sized(element("span", "", item), Math.sqrt(probability / candidates[0].probability));
   $("field").replaceChildren(...others.map(word));
-  if (!split) return;
+  if (!state.move) return;
   $("split-title").textContent = mode === "guess" ? `Wilkins would ask: ${moveText(state.move)}` : "Why ask this?";
-  $("yes-share").textContent = `Yes ${percent(split.chance_of_yes)}`;
-  $("no-share").textContent = `No ${percent(1 - split.chance_of_yes)}`;
-  $("if-yes").textContent = itemsOf(split.if_yes);
-  $("if-no").textContent = itemsOf(split.if_no);
+  const sides = split && [
+    { option: "Yes", chance: split.chance_of_yes, leaders: split.if_yes, id: "yes-share" },
+    { option: "No", chance: 1 - split.chance_of_yes, leaders: split.if_no, id: "no-share" },
+  ];
+  const rows = ({ option, chance, leaders, id }) => [
+    Object.assign(element("dt", "", `${option} ${percent(chance)}`), id && { id }),
+    element("dd", "", itemsOf(leaders)),
+  ];
+  $("branches").replaceChildren(...(sides ?? branches.filter(({ chance }) => chance >= SLIGHT)).flatMap(rows));
 }
 
 export function drawStanding(standing) {
@@ -95,7 +117,7 @@ export function drawStanding(standing) {
   const { item, rank, probability, guessed, against } = standing;
   const place = guessed ? "was guessed, and was wrong." : `is number ${rank}, at ${percent(probability)}.`;
   const clash = ({ question, reply, expected }) =>
-    element("li", "", `${asQuestion(question)} The answer was “${reply}”, and the table says “${expected}”.`);
+    element("li", "", `${asQuestion(question).replace(/(?<![?？:.])$/, ":")} The answer was “${reply}”, and the table says “${expected}”.`);
   $("standing").replaceChildren(
     element("p", "", element("b", "", item), ` ${place}`, !against.length && " No answer goes against it."),
     element("ul", "", ...against.map(clash)),
@@ -104,17 +126,20 @@ export function drawStanding(standing) {
 
 export function drawHistory({ mode, state, names }, doubts) {
   const doubted = new Set(doubts.map(({ question, reply }) => `${reply} ${question}`));
-  const rows = state.history.map((past) => {
+  const rows = state.history.map((past, index) => {
+    const isSame = ({ kind, text }) => kind === past.kind && text === past.text;
+    const isReplaced = mode === "think" && state.history.findLastIndex(isSame) > index;
     const isOurs = past.proposed?.text === past.text;
     const remarks = [
       mode === "guess" && (isOurs ? "Wilkins’s choice too" : `Wilkins would ask: ${moveText(past.proposed)}`),
       past.volunteered && "volunteered",
-      doubted.has(`${past.reply} ${past.text}`) && "Wilkins doubts this answer",
+      isReplaced && "replaced by a later answer",
+      !isReplaced && doubted.has(`${past.reply} ${past.text}`) && "Wilkins doubts this answer",
     ].filter(Boolean);
     const share = Math.log1p(past.in_play) / Math.log1p(names.items.length);
     return element(
       "li",
-      "",
+      isReplaced && "replaced",
       element("span", "", moveText(past), remarks.length && element("small", "", remarks.join(" · "))),
       element("b", toneOf(past.reply), past.reply),
       sized(element("span", "left", `${whole(past.in_play)} left`), share),

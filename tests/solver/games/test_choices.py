@@ -1,7 +1,6 @@
 """Sessions with choices and numbers, on sheets as people write them."""
 
 import json
-from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -135,11 +134,20 @@ def test_an_item_may_show_any_of_its_states(fish):
     assert set(list(chances(tell(fish, "colour", "green")))[:2]) == {"pike", "perch"}
 
 
-def test_a_number_is_asked_once_at_its_cost(fish):
-    state = tell(fish, "colour", "silver", person=True)
-    assert state["move"]["text"] == "length" and state["move"]["options"][0].endswith(" cm")
-    state = send(fish, state, "answers", answer=state["move"]["options"][0])
-    assert (state["remaining_budget"], state["move"]) == (18, {"kind": "guess", "text": "minnow"})
+def test_a_number_is_asked_once_at_its_cost_and_keeps_its_wording(services, tmp_path):
+    rows = "\n".join(f"rod {number},{10 * number}-{10 * number + 3} cm" for number in range(1, 31))
+    (tmp_path / "rods.csv").write_text(f"name,length\ncost,2\n{rows}")
+    solver = services.solver("--table", tmp_path / "rods.csv")
+    state = start(solver, person=True)
+    (tmp_path / "rods.csv").write_text(
+        (tmp_path / "rods.csv").read_text().replace("name,length", "name,Length")
+    )
+    solver.restart()
+    assert len(state["move"]["options"]) == 6 and state["move"]["options"][0].endswith(" cm")
+    state = send(solver, state, "answers", answer=state["move"]["options"][0])
+    assert (state["remaining_budget"], state["move"]["kind"]) == (18, "guess")
+    assert {int(item.split()[1]) for item in chances(state)} <= set(range(1, 7))
+    assert solver.call(f"/solve/sessions/{state['id']}/names")["traits"][0]["text"] == "length"
 
 
 @pytest.mark.parametrize("choices", [False, True])
@@ -165,14 +173,3 @@ def test_the_terminal_plays_with_choices_and_the_table_learns_from_it(fish_file,
         table.probabilities[1, table.questions.index(f"is its colour {c}?")] for c in ("gold", "green")
     )
     assert gold > 0.75 > green
-
-
-def test_an_open_game_keeps_its_options_when_the_sheet_is_reworded(services, fish_file, tmp_path):
-    table = Table.load(fish_file)
-    table.save(tmp_path / "fish.npz")
-    solver = services.solver("--table", tmp_path / "fish.npz")
-    state = tell(solver, "colour", "silver", person=True)
-    traits = [replace(each, text=each.text + "?") for each in table.traits]
-    replace(table, traits=tuple(traits)).save(tmp_path / "fish.npz")
-    solver.restart()
-    assert send(solver, state, "answers", answer="5")["move"]["text"] == "minnow"

@@ -23,7 +23,12 @@ def visit(browser):
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: request.url.startswith(solver.url) or faults.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.removeprefix("blob:").startswith(solver.url) or faults.append(request.url)
+            ),
+        )
         page.goto(f"{solver.url}/#{mode}")
         return page
 

@@ -3,15 +3,12 @@ from dataclasses import replace
 import pytest
 
 from tests.solver.games.playing import small_table, true_answer
+from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
 from tests.support.services import write_pools
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
 
 TRICKY = "<img src=x onerror=alert(1)><b>" + "long" * 20
 PLAIN = small_table()
 TABLE = replace(PLAIN, items=[TRICKY, *PLAIN.items[1:]])
-PHONE = {"viewport": {"width": 340, "height": 700}, "is_mobile": True, "has_touch": True}
 
 
 @pytest.fixture(scope="module")
@@ -19,21 +16,6 @@ def solver(module_services, tmp_path_factory):
     path = tmp_path_factory.mktemp("table") / "table.npz"
     TABLE.save(path)
     return module_services.solver("--table", path)
-
-
-def settled(page):
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-    return page.inner_text("#headline")
-
-
-def begin(page):
-    page.get_by_role("button", name="Begin").click()
-    return settled(page)
-
-
-def enter(page, label, text):
-    page.get_by_label(label).fill(text)
-    page.keyboard.press("Enter")
 
 
 def truth(item, headline):
@@ -44,6 +26,7 @@ def truth(item, headline):
 def test_a_game_by_keyboard_survives_a_reload(visit, solver):
     page = visit(solver)
     expect(page.get_by_text("Think of a thing.")).to_be_visible()
+    settled(page)
     page.keyboard.press("Enter")
     first = settled(page)
     page.keyboard.press("2")
@@ -51,6 +34,7 @@ def test_a_game_by_keyboard_survives_a_reload(visit, solver):
     expect(page.locator("#history b")).to_have_text(["probably"])
     page.reload()
     expect(page.locator("#headline")).to_have_text(second)
+    settled(page)
     page.keyboard.press("u")
     assert settled(page) == first != second
     while page.is_visible("#answers"):
@@ -82,8 +66,7 @@ def test_facts_explanations_and_naming(visit, solver):
     enter(page, "Name any thing", "item 5")
     expect(page.locator("#standing li")).to_contain_text("Is it question 59?")
     while page.is_visible("#answers"):
-        page.click("[data-answer=no]")
-        settled(page)
+        press(page, "n")
     enter(page, "What was it?", "an okapi")
     expect(page.locator("#headline")).to_have_text("So it was “an okapi”.")
 
@@ -92,7 +75,7 @@ def test_own_moves_show_beside_the_planners(visit, solver):
     page = visit(solver, "guess")
     begin(page)
     expect(page.locator("#leaders")).to_be_hidden()
-    enter(page, "Ask a question", "59")
+    enter(page, "Ask a question", "question 59")
     expect(page.locator("#history li")).to_contain_text("Is it question 59?Wilkins would ask: Is it question")
     while page.is_visible("#step"):
         page.click("#step")
@@ -110,6 +93,12 @@ def test_a_build_is_shown_and_then_the_oracle_is_played(visit, services, script,
     script.set()
     enter(page, "Token", "wrong")
     expect(page.get_by_role("alert")).to_have_text("That is not the token.")
+    assert (
+        page.locator("#token").evaluate(
+            "box => box.matches(':focus') && box.selectionEnd - box.selectionStart"
+        )
+        == 5
+    )
     enter(page, "Token", "sesame")
     page.clock.install()
     begin(page)
