@@ -7,12 +7,19 @@ It takes hours on a processor. Stop it at any time: the same command goes on fro
 
 import argparse
 import json
+import statistics
 import time
+from collections import Counter
 from pathlib import Path
 
+import httpx
+import numpy as np
 import psutil
 
+from wilkins import Table
 from wilkins.launch import RunningService, launch
+from wilkins_shared.tables.formats import read_split
+from wilkins_shared.tables.table import UNKNOWN, YES
 
 
 def build(oracle: RunningService, solver: RunningService, tally: Path) -> dict[str, float]:
@@ -37,6 +44,46 @@ def build(oracle: RunningService, solver: RunningService, tally: Path) -> dict[s
     return spent
 
 
+def wait_for_plan(solver: RunningService) -> None:
+    """The solver starts compiling before it is ready, unless it has the plan already."""
+    while (
+        '"planning"' in solver.log and '"planned"' not in solver.log and "planning_stopped" not in solver.log
+    ):
+        time.sleep(1)
+
+
+def post_mortem(table: Table, game: dict) -> dict:
+    """The table is exact for this oracle, so a game is lost only for want of cells or of telling questions."""
+    asked = [turn for turn in game["history"] if turn["kind"] == "ask"]
+    replies = np.array([turn["reply"] == "yes" for turn in asked])
+    cells = table.answers[:, [table.question_pool.index(turn["text"]) for turn in asked]]
+    own = cells[table.item_pool.index(game["item"])]
+    if (own == UNKNOWN).any():
+        cause = "it was asked a question that the table lacks for it"
+    else:
+        cause = "too many animals have the very same answers"
+    return {"cause": cause, "yeses": int(replies.sum()), "alike": int((cells == replies).all(axis=1).sum())}
+
+
+def report(table: Table, batch: dict) -> dict:
+    games = batch["games"]
+    replies = Counter(turn["reply"] for game in games for turn in game["history"])
+    lost = [post_mortem(table, game) for game in games if not game["solved"]]
+    return {
+        "model": table.manifest.model,
+        "cells_in_table": table.known_cells,
+        "share_of_yes_in_table": round(float((table.answers == YES).sum() / table.known_cells), 3),
+        "share_of_yes_in_games": round(replies["yes"] / (replies["yes"] + replies["no"]), 3),
+        **{name: round(batch[name], 4) for name in ("n", "mean_score", "solved_rate", "mean_queries")},
+        "standard_error": round(statistics.stdev(game["score"] for game in games) / len(games) ** 0.5, 4),
+        "plans": sorted({game["plan"] for game in games}),
+        "lost_because": Counter(each["cause"] for each in lost),
+        "median_of_lost": {
+            name: statistics.median(each[name] for each in lost) for name in ("yeses", "alike") if lost
+        },
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--state", type=Path, required=True, help="both services' data, kept between runs")
@@ -55,7 +102,15 @@ def main() -> None:
         oracle.wait_until_ready()
         budget = "--cells-per-item", options.cells_per_item
         with launch("solver", folders[1], "--oracle", oracle.url, *budget) as solver:
-            print(build(oracle, solver, folders[1] / "tally.json"))
+            facts = {"build": build(oracle, solver, folders[1] / "tally.json")}
+            wait_for_plan(solver)
+            with httpx.Client(base_url=solver.url, timeout=None, trust_env=False) as http:
+                (folders[1] / "table.npz").write_bytes(http.get("/table/file").raise_for_status().content)
+                table, started = Table.load(folders[1] / "table.npz"), time.monotonic()
+                split = {"id": f"official-{table.digest}", "items": read_split(options.pools / options.split)}
+                batch = http.post("/solve/batch", json=split).raise_for_status().json()
+                facts["play_seconds_of_this_run"] = round(time.monotonic() - started)
+    print(json.dumps(facts | report(table, batch), indent=2))
 
 
 if __name__ == "__main__":

@@ -162,6 +162,7 @@ function askWhyNot(item, done) {
   attempt(async () => {
     drawStanding((await patiently(() => explain(view.state, item))).standing);
     done?.();
+    $("headline").focus({ preventScroll: true }); // so that the answer keys work again
     $("standing").scrollIntoView({ block: "nearest" });
   });
 }

@@ -9,6 +9,8 @@ from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
 from wilkins import Table
 from wilkins_shared.tables.traits import Notes
 
+pytestmark = pytest.mark.timeout(180)
+
 DOT = base64.b64decode("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=")
 COLOURS = ["rouge", "<b>bleu", "vert", "jaune", "gris", "noir"]
 ROWS = [

@@ -7,6 +7,8 @@ import pytest
 from tests.solver.games.playing import small_table
 from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
 
+pytestmark = pytest.mark.timeout(180)
+
 
 @pytest.fixture(scope="module")
 def animals(module_services):

@@ -6,6 +6,8 @@ from tests.solver.games.playing import small_table, true_answer
 from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
 from tests.support.services import write_pools
 
+pytestmark = pytest.mark.timeout(180)
+
 TRICKY = "<img src=x onerror=alert(1)><b>" + "long" * 20
 PLAIN = small_table()
 TABLE = replace(PLAIN, items=[TRICKY, *PLAIN.items[1:]])
