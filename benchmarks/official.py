@@ -53,7 +53,7 @@ def wait_for_plan(solver: RunningService) -> None:
 
 
 def post_mortem(table: Table, game: dict) -> dict:
-    """The table is exact for this oracle, so a game is lost only for want of cells or of telling questions."""
+    """The table is exact for this oracle, so a game is lost only for want of cells or good questions."""
     asked = [turn for turn in game["history"] if turn["kind"] == "ask"]
     replies = np.array([turn["reply"] == "yes" for turn in asked])
     cells = table.answers[:, [table.question_pool.index(turn["text"]) for turn in asked]]

@@ -1,7 +1,8 @@
 """Real people's answers, through the sessions API, beside a plain Bayesian.
 
-Four people filled in each of the Leuven sheets. Each in turn answers yes or no for every item, against a table
-that is the mean of the other three, or the next rater's sheet alone. The constants were chosen on the artefacts.
+Four people filled in each of the Leuven sheets. Each in turn answers yes or no for every item, against a
+table that is the mean of the other three, or the next rater's sheet alone. Both sides' constants were chosen
+on the artefacts.
 """
 
 import argparse
@@ -16,8 +17,8 @@ from wilkins.launch import launch
 from wilkins_solver.planning.problem import entropy_bits
 
 BUDGET = 20
-# The peer's best of slips 0.05 to 0.2, thresholds 0.15 to 0.5 and 2 to 8 last guesses, on the artefacts.
-PEER_SLIP, PEER_GUESS_AT, PEER_LAST_GUESSES = 0.1, 0.25, 6
+# The peer's best of slips 0.05 to 0.2, thresholds 0.15 to 0.5 and 6 or 8 last guesses, on the artefacts.
+PEER_SLIP, PEER_GUESS_AT, PEER_LAST_GUESSES = 0.1, 0.15, 6
 
 Game = tuple[bool, int]  # found, moves
 

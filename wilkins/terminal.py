@@ -10,7 +10,7 @@ from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice
 from wilkins_solver.answerers.styles import ANSWERS
-from wilkins_solver.games.actions import Referee
+from wilkins_solver.games.actions import Actions
 from wilkins_solver.games.explanation import Standing, explain
 from wilkins_solver.games.sessions import Sessions, SessionStore
 from wilkins_solver.games.transcript import Action
@@ -41,7 +41,7 @@ def play_in_terminal(table: Table, settings: SolverSettings) -> None:
         closing(Playbooks(table, settings)) as playbooks,
     ):
         store = SessionStore(database, settings.retention)
-        sessions = Sessions(Referee(playbooks, settings, None), store, score_histogram(CollectorRegistry()))
+        sessions = Sessions(Actions(playbooks, settings, None), store, score_histogram(CollectorRegistry()))
         TerminalGame(sessions, table, settings.rules.budget).play()
 
 
@@ -124,7 +124,7 @@ class TerminalGame:
         self._session = self._sessions.act(self._session.id, self._session.turn, action)
 
     def _tell_why(self) -> None:
-        explanation = explain(self._sessions.referee.adviser, self._session)
+        explanation = explain(self._sessions.actions.adviser, self._session)
         for branch in explanation.branches:
             _say(f"  {branch.option} ({branch.chance:.0%}) points to {_listed(branch.leaders)}.")
         if split := explanation.split:
@@ -132,7 +132,7 @@ class TerminalGame:
             _say(f"  No points to {_listed(split.if_no)}.")
 
     def _standing(self, item: str) -> Standing | None:
-        return explain(self._sessions.referee.adviser, self._session, item).standing
+        return explain(self._sessions.actions.adviser, self._session, item).standing
 
     def _conclude(self, item: str) -> None:
         if self._session.referee.solved:

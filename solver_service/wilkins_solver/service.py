@@ -13,7 +13,7 @@ from wilkins_shared.storage.database import Database
 from wilkins_shared.storage.health import check_database
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.follower import Follower
-from wilkins_solver.games.actions import Referee
+from wilkins_solver.games.actions import Actions
 from wilkins_solver.games.hidden import OracleHider
 from wilkins_solver.games.hosted import RemotePlay
 from wilkins_solver.games.hosts import Host
@@ -51,7 +51,7 @@ def start_solver(
         playbooks.best(table.manifest if hosts else None)  # starts on the plan that is likely to be wanted
         hider = OracleHider(hosts[DEFAULT_INTERACTOR], table) if DEFAULT_INTERACTOR in hosts else None
         remote = RemotePlay(playbooks, hosts, scores, has_own_pools=settings.pools is not None)
-        return SolverService(playbooks, remote, Sessions(Referee(playbooks, settings, hider), store, scores))
+        return SolverService(playbooks, remote, Sessions(Actions(playbooks, settings, hider), store, scores))
 
     follower = None if settings.table else Follower(settings, startup, service_for)
     hosts = {name: _open_host(name, settings, startup, follower) for name in settings.hosts}

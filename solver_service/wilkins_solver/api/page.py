@@ -73,7 +73,7 @@ def page_routes(startup: Startup[SolverService]) -> APIRouter:
     def session_names(id: str) -> TableNames:
         """The items and questions of the table that a session began on."""
         sessions = startup.held_core.sessions
-        return _names(sessions.referee.adviser.positions.table(sessions.read(id).header.setup))
+        return _names(sessions.actions.adviser.positions.table(sessions.read(id).header.setup))
 
     @router.get("/table/picture", response_class=Response, responses={200: {"content": {"image/*": {}}}})
     def picture(item: Text) -> Response:

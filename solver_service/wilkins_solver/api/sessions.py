@@ -48,7 +48,7 @@ def session_routes(startup: Startup[SolverService], capacity: Capacity) -> APIRo
     def explain_session(id: str, item: Text | None = None) -> Explanation:
         """Why this move, which answers look wrong, and why not `item`."""
         sessions = startup.held_core.sessions
-        return explain(sessions.referee.adviser, sessions.read(id), item)
+        return explain(sessions.actions.adviser, sessions.read(id), item)
 
     @router.post("/{id}/facts")
     def volunteer(id: str, request: FactRequest) -> SessionState:

@@ -25,7 +25,7 @@ GUESS_REPLIES: dict[AnyReply | None, AnyReply] = {
 }
 
 
-class Referee:
+class Actions:
     def __init__(self, playbooks: Playbooks, settings: SolverSettings, oracle: OracleHider | None) -> None:
         self.adviser = Adviser(playbooks)
         self._playbooks = playbooks
@@ -93,7 +93,7 @@ class Referee:
     def _hidden_move(self, session: Session, action: Action, table: Table, move: Proposal) -> Entry:
         secret, game_id = session.header.secret, session.header.game_id or ""
         if secret is not None:
-            said = (move.kind, move.text, self._true_reply(session, table, secret, move))
+            said = (move.kind, move.text, self.true_reply(session, table, secret, move))
         elif self._oracle is None:
             raise Conflict("This game is hosted by an oracle, and this solver has none.")
         else:
@@ -106,7 +106,7 @@ class Referee:
             return Entry(action, entry.advice, said, entry.cost, item)
         return entry
 
-    def _true_reply(self, session: Session, table: Table, secret: str, move: Proposal) -> AnyReply:
+    def true_reply(self, session: Session, table: Table, secret: str, move: Proposal) -> AnyReply:
         if move.kind == "guess" or not table.trait_named(move.text):
             return table_reply(table, secret, move)
         positions, question = self.adviser.positions, move_of(table, move.kind, move.text).index

@@ -11,7 +11,7 @@ from wilkins_shared.logs import log_event
 from wilkins_shared.storage.database import Database
 from wilkins_shared.storage.ledger import Ledger, Retention
 from wilkins_solver.answerers.learning import ConfirmedGame
-from wilkins_solver.games.actions import Referee, is_repeat
+from wilkins_solver.games.actions import Actions, is_repeat
 from wilkins_solver.games.confirmed import ConfirmedGames
 from wilkins_solver.games.position import is_person
 from wilkins_solver.games.transcript import Action, Entry, Header, Session
@@ -31,13 +31,13 @@ class SessionStore:
 
 
 class Sessions:
-    def __init__(self, referee: Referee, store: SessionStore, scores: Histogram) -> None:
-        self.referee = referee
+    def __init__(self, actions: Actions, store: SessionStore, scores: Histogram) -> None:
+        self.actions = actions
         self._store = store
         self._scores = scores
 
     def start(self, request: NewSession) -> Session:
-        session = Session(secrets.token_hex(12), self.referee.begin(request))
+        session = Session(secrets.token_hex(12), self.actions.begin(request))
         self._store.ledger.start(session.id, _HEADER.dump_python(session.header))
         return session
 
@@ -64,7 +64,7 @@ class Sessions:
     def _play(self, session: Session, action: Action) -> Session:
         if session.turn > MAX_TURNS:
             raise Conflict(f"This session has reached the limit of {MAX_TURNS} turns.")
-        entry = self.referee.judge(session, action)
+        entry = self.actions.judge(session, action)
         ends = _is_first_end(session, entry)
         if not self._store.ledger.append(session.id, session.turn, _ENTRY.dump_python(entry), closes=ends):
             return self.read(session.id)

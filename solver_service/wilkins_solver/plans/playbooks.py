@@ -36,9 +36,10 @@ class Playbooks:
         greedy = Strategy(self.table.digest, *rates, settings.rules.budget, settings.rules.move_cost)
         if greedy in self._planned:
             return self._planned[greedy]
+        problem = self.open(greedy).problem
         if not settings.lookahead or self.table.answers.size > MAX_PLANNED_CELLS:
             return greedy
-        if self._plans.load(greedy.plan_key) is None:
+        if self._plans.load(greedy.plan_key, problem) is None:
             self._planner.request(greedy, self._path(greedy.table))
             return greedy
         return self._planned.setdefault(greedy, replace(greedy, plan=greedy.plan_key))
@@ -84,7 +85,8 @@ class Playbooks:
 
     def _load(self, strategy: Strategy) -> Playbook:
         if strategy.plan != GREEDY:
-            return replace(self.open(replace(strategy, plan=GREEDY)), policy=self._plans.load(strategy.plan))
+            greedy = self.open(replace(strategy, plan=GREEDY))
+            return replace(greedy, policy=self._plans.load(strategy.plan, greedy.problem))
         table = self.table_named(strategy.table)
         return Playbook(table, strategy.problem(table))
 

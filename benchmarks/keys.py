@@ -1,0 +1,64 @@
+"""Mean moves on two real keys, with choices and without, beside the entropy bound.
+
+The player is a person who answers each question truly from the item's own cells, and the guess counts.
+"""
+
+import argparse
+import math
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from wilkins import Table
+from wilkins_shared.tables.traits import Choice
+from wilkins_solver.answerers.ranges import Ranges
+from wilkins_solver.games.actions import Actions
+from wilkins_solver.games.transcript import Action, Session
+from wilkins_solver.games.wire import NewSession
+from wilkins_solver.plans.playbooks import Playbooks
+from wilkins_solver.settings import SolverSettings
+
+BUDGET = 40  # so that every item is found
+
+
+def moves(actions: Actions, table: Table, item: str, choices: bool) -> int:
+    session = Session("", actions.begin(NewSession(person=True, choices=choices, budget=BUDGET)))
+    while move := session.advice.move:
+        reply = actions.true_reply(session, table, item, move)
+        session = session.after(actions.judge(session, Action("answer", answer=reply)))
+    assert session.item == item
+    return len(session.history)
+
+
+def entropy_bound(table: Table, choices: bool) -> float:
+    """The bits that name an item, over the most that one move can give: that of the widest question."""
+    widths = [2]
+    for trait in table.traits if choices else ():
+        if isinstance(trait, Choice):
+            widths.append(2 if trait.is_coded else len(trait.options))
+        else:
+            widths.append(len(Ranges(trait).options(np.ones(len(table.items)))))
+    return math.log2(len(table.items)) / math.log2(max(widths))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    data = parser.parse_args().data
+    for name in ("zoo.csv", "keys/genetta.sdd.xml"):
+        table = Table.load(data / name)
+        with tempfile.TemporaryDirectory() as folder:
+            settings = SolverSettings(Path(folder), lookahead=False)
+            with closing(Playbooks(table, settings)) as playbooks:
+                actions = Actions(playbooks, settings, None)
+                for choices in (True, False):
+                    mean = np.mean([moves(actions, table, item, choices) for item in table.items])
+                    print(
+                        f"{name:22}choices {choices!s:6}{mean:5.2f} moves, bound {entropy_bound(table, choices):.2f}"
+                    )
+
+
+if __name__ == "__main__":
+    main()
