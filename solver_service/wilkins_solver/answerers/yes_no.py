@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.table import Table
+from wilkins_solver.planning.margin_model import MarginModel
 from wilkins_solver.planning.problem import Problem, row_blocks
 
-# An unknown cell leans towards its column's known cells, as if this many more were split evenly. Budgeted
-# builds fill a column only where it splits well, so a few known cells say little about the rest.
-EVEN_CELLS = 8.0
+# An unknown cell's chance is drawn towards a half, as if its column had this many more cells, split evenly.
+EVEN_CELLS = 2.0
+LEAST_CHANCE = 0.02  # of either answer in an unknown cell, however sure the model is
 
 
 def table_problem(table: Table, noise: float, margin_noise: float, rules: Rules) -> Problem:
@@ -34,9 +35,13 @@ def yes_no_problem(
     """The other oracle's margin is ours plus normal `margin_noise`; then any answer flips with `noise`."""
     items, questions = answers.shape
     likelihood = np.empty((items, questions, 2), np.float32)
-    leaning = _column_leaning(answers)
+    known = np.count_nonzero(answers >= 0, axis=0)
+    model = MarginModel(answers, margins) if known.min() < items else None
+    trust = (1 - 2 * LEAST_CHANCE) * known / (known + EVEN_CELLS)
     for rows in row_blocks(items, questions):
-        yes = np.where(answers[rows] < 0, leaning, answers[rows])
+        yes = answers[rows].astype(np.float64)
+        if model is not None:
+            yes = np.where(yes < 0, 0.5 + trust * (model.chances(rows) - 0.5), yes)
         if margins is not None and margin_noise > 0:
             yes = _blur_by_margin(yes, answers[rows], margins[rows], margin_noise)
         if probabilities is not None:
@@ -45,11 +50,6 @@ def yes_no_problem(
         likelihood[rows, :, 1] = noise + (1 - 2 * noise) * yes
     prior = np.ones(items) if priors is None else priors
     return Problem(likelihood, prior, np.ones(questions) if costs is None else costs, 1.0, budget, move_cost)
-
-
-def _column_leaning(answers: NDArray[np.int8]) -> NDArray[np.float64]:
-    yes, known = np.count_nonzero(answers == 1, axis=0), np.count_nonzero(answers >= 0, axis=0)
-    return (yes + EVEN_CELLS / 2) / (known + EVEN_CELLS)
 
 
 def _blur_by_margin(

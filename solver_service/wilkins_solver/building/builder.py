@@ -1,7 +1,6 @@
 """Builds a table from one oracle or several."""
 
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,8 +15,8 @@ from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_solver.building.budgeted import budgeted_rounds
 from wilkins_solver.building.draft import Draft
 from wilkins_solver.building.fleet import Fleet
+from wilkins_solver.building.pace import Pace
 
-FIRST_CELLS_PER_ITEM = 16
 CELLS_PER_ROUND = 1_000_000
 
 Round = tuple[NDArray[np.intp], NDArray[np.intp]]  # rows and columns, sorted by row
@@ -70,16 +69,18 @@ def fill_draft(
     should_stop: Callable[[], bool],
 ) -> None:
     """Ask until `total` cells are known. However that ends, the draft is saved."""
-    deadline = time.monotonic() + (time_limit or math.inf)
+    pace = None if time_limit is None else Pace(time_limit)
 
     def is_over() -> bool:
-        return should_stop() or time.monotonic() > deadline
+        return should_stop() or (pace is not None and not pace.seconds_left())
 
     try:
         on_progress(min(draft.known, total), total)
-        for rows, columns in _rounds(draft, total, hurried=time_limit is not None):
+        for rows, columns in _rounds(draft, total, pace):
             for answered in fleet.answer(rows, columns, is_over):
                 draft.fill(*answered)
+                if pace is not None:
+                    pace.record(len(answered[0]))
                 on_progress(draft.known, total)
             if is_over():
                 break
@@ -87,15 +88,10 @@ def fill_draft(
         draft.save()
 
 
-def _rounds(draft: Draft, total: int, hurried: bool) -> Iterator[Round]:
-    if total < draft.answers.size:
-        yield from budgeted_rounds(draft.answers, draft.margins, total)
+def _rounds(draft: Draft, total: int, pace: Pace | None) -> Iterator[Round]:
+    if total < draft.answers.size or pace is not None:
+        yield from budgeted_rounds(draft.answers, draft.margins, total, pace=pace)
         return
-    # Against the clock, budgets double on the way to the full table, so that a stop finds a good one.
-    budget = FIRST_CELLS_PER_ITEM * len(draft.answers)
-    while hurried and budget < total:
-        yield from budgeted_rounds(draft.answers, draft.margins, budget)
-        budget *= 2
     height = max(1, CELLS_PER_ROUND // draft.answers.shape[1])
     for top in range(0, len(draft.answers), height):
         rows, columns = np.nonzero(draft.answers[top : top + height] == UNKNOWN)

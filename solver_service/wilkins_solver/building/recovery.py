@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_solver.building.race import BuildIndices, BuildState, QuestionRace
-from wilkins_solver.planning.problem import entropy_bits
+from wilkins_solver.planning.problem import entropy_bits, row_blocks
 
 ASSUMED_FLIPS = 0.02
+LEAST_DOUBT = 0.02
 SMALL_SUBTREE = 12  # items; it is cheap to build again
 OFF_TREE_DEMAND = 1e-3  # ranks the questions that the tree never asks, the most even first
 
@@ -17,7 +18,9 @@ def recovery_cells(state: BuildState, root: QuestionRace, count: int) -> BuildIn
     One wrong answer sends an item's game down a branch whose questions were never asked about it. Knowing
     those cells lets the solver see that the answers fit this item but for one.
     """
-    demand = _demand_for_cells(state, root)
+    chances = np.concatenate([state.model.chances(rows) for rows in row_blocks(*state.answers.shape)])
+    demand = _demand_for_cells(state, root, chances)
+    demand *= 4 * chances * (1 - chances) + LEAST_DOUBT  # a cell that the model foresees tells little
     _hold_back_rivals(state, root, demand)
     demand[state.asked] = -1
     flat = demand.ravel()
@@ -26,10 +29,12 @@ def recovery_cells(state: BuildState, root: QuestionRace, count: int) -> BuildIn
     return np.concatenate([above, np.flatnonzero(flat == cut)[: count - len(above)]])
 
 
-def _demand_for_cells(state: BuildState, root: QuestionRace) -> NDArray[np.float32]:
+def _demand_for_cells(
+    state: BuildState, root: QuestionRace, chances: NDArray[np.float32]
+) -> NDArray[np.float32]:
     """[item, question]: the item's weight times the chance that its game asks the question."""
     answers = state.answers
-    leaning = (np.count_nonzero(answers == 1, axis=0) + 2) / (np.count_nonzero(answers >= 0, axis=0) + 4)
+    leaning = chances.mean(axis=0)
     off_tree = OFF_TREE_DEMAND * leaning * (1 - leaning)
     demand = np.outer(state.weights.astype(np.float32), off_tree.astype(np.float32))
     pending = [(root, state.weights)]
@@ -38,7 +43,9 @@ def _demand_for_cells(state: BuildState, root: QuestionRace) -> NDArray[np.float
         if node.leader is not None:
             demand[:, node.leader] += reach
             column = answers[:, node.leader]
-            yes = ASSUMED_FLIPS + (1 - 2 * ASSUMED_FLIPS) * np.where(column < 0, leaning[node.leader], column)
+            yes = ASSUMED_FLIPS + (1 - 2 * ASSUMED_FLIPS) * np.where(
+                column < 0, chances[:, node.leader], column
+            )
             pending += [
                 (child, reach * (yes if answer else 1 - yes)) for answer, child in node.children.items()
             ]

@@ -11,7 +11,7 @@ from wilkins_solver.planning.policy import Policy
 from wilkins_solver.planning.problem import Problem
 
 GREEDY = "greedy"
-PLANNER_VERSION = 2  # goes up whenever the same problem would compile to another plan
+PLANNER_VERSION = 3  # goes up whenever the same problem would compile to another plan
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,9 @@ def _pack(solver: Solver, precision: type) -> bytes:
     settings = {"noise": solver.noise, "margin_noise": solver.margin_noise, "rules": astuple(solver.rules)}
     header = json.dumps({"items": table.items, "questions": table.questions, **settings})
     arrays: dict[str, Any] = {name: values for name, values in table.arrays.items() if name != "margins"}
-    if table.margins is not None and solver.margin_noise:
+    if table.margins is not None and table.known_cells < table.answers.size:
+        arrays["margins"] = table.margins.astype(precision)  # unknown cells are foretold from them
+    elif table.margins is not None and solver.margin_noise:
         limit = CERTAIN_DEVIATIONS * solver.margin_noise  # clipped margins compress to almost nothing
         arrays["margins"] = np.clip(table.margins, -limit, limit).astype(precision)
     if table.probabilities is not None:
