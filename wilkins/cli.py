@@ -54,6 +54,7 @@ app.add_typer(labyrinth, name="labyrinth")
 
 def main() -> None:
     logging.basicConfig(format="%(levelname)s: %(message)s")
+    logging.getLogger("wilkins.tables").setLevel(logging.INFO)  # the line on how each file was understood
     command = typer.main.get_command(app)
     _read_options_from_environment(command)
     try:

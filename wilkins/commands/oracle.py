@@ -73,11 +73,13 @@ def serve_oracle(
     from wilkins_oracle.engines.base import ModelOptions
     from wilkins_oracle.settings import OracleSettings
     from wilkins_shared.game import Rules
+    from wilkins_shared.logs import log_as_json
     from wilkins_shared.storage.ledger import Retention
     from wilkins_shared.tables.pools import Pools
     from wilkins_shared.tables.table import Table
     from wilkins_shared.web.server import serve
 
+    log_as_json()  # so that what is said of the table is in the log
     recorded = Table.load(table) if table else bundled_table()
     settings = OracleSettings(
         engine=engine.value,

@@ -52,6 +52,7 @@ def serve_solver(
     """Play from a table: the one given, one built from the oracle, or the bundled animals."""
     from wilkins.bundled import bundled_table
     from wilkins_shared.game import Rules
+    from wilkins_shared.logs import log_as_json
     from wilkins_shared.storage.ledger import Retention
     from wilkins_shared.tables.pools import Pools
     from wilkins_shared.tables.table import Table
@@ -60,6 +61,7 @@ def serve_solver(
     from wilkins_solver.games.fit import narrow
     from wilkins_solver.settings import SolverSettings
 
+    log_as_json()  # so that what is said of the table is in the log
     chosen = Pools.load(pools) if pools else None
     played = Table.load(table) if table else None if oracle else bundled_table()
     if played and chosen:

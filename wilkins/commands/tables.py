@@ -12,7 +12,7 @@ from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
 
-ANY_TABLE = "A table: .npz, CSV, TSV or .xlsx."
+ANY_TABLE = "A table: .npz, CSV, TSV, .xlsx, JSON or SDD."
 
 log = logging.getLogger(__name__)
 
@@ -20,22 +20,68 @@ log = logging.getLogger(__name__)
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help=ANY_TABLE)],
     target: Annotated[Path, Argument(metavar="OUT", help="Its ending chooses the format.")],
+    layout: Annotated[
+        str | None,
+        Option(
+            metavar="rows|columns|long|lists",
+            help="What a row is: an item, a question, one cell, or an item and then its signs.",
+        ),
+    ] = None,
+    names: Annotated[str | None, Option(metavar="COLUMN", help="The column of the items' names.")] = None,
+    questions: Annotated[
+        str | None, Option(metavar="COLUMN", help="For long or columns: the column of questions.")
+    ] = None,
+    values: Annotated[
+        str | None, Option(metavar="COLUMN", help="For long: the column of answers. Without it, each is yes.")
+    ] = None,
+    merge_rows: Annotated[
+        bool, Option("--merge-rows", help="Make one item of the rows with one name.")
+    ] = False,
+    scale: Annotated[
+        float | None, Option(metavar="MAX", help="Numbers count who said yes, out of MAX.")
+    ] = None,
+    numbers: Annotated[
+        bool, Option("--numbers", help="Numbers above 1 are amounts, not counts of yes.")
+    ] = False,
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row holds headings.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Such as windows-1250. Default: detect it.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a table in another format."""
+    """Write a table in another format, or say how to read a file that could mean two things."""
+    from wilkins_shared.tables.reading.options import Ambiguous
     from wilkins_shared.tables.table import Table
 
-    table = Table.load(source)
-    if target.exists() and target.samefile(source):
+    if source.exists() and target.exists() and target.samefile(source):
         raise InvalidInput(
             f"{target} is the file that is being read. Choose another name, so that it is kept."
         )
+    try:
+        table = Table.load(
+            source,
+            layout=layout,
+            header=header,
+            names=names,
+            questions=questions,
+            values=values,
+            merge_rows=merge_rows,
+            scale=scale,
+            numbers=numbers,
+            encoding=encoding,
+        )
+    except Ambiguous as refusal:
+        raise refusal.writing_to(target) from None
     table.save(target)
+    if table.notes.pictures and target.resolve().parent != source.resolve().parent:
+        log.warning("Pictures are looked for beside the table, so copy them to %s.", target.resolve().parent)
     if table.margins is not None and target.suffix.lower() != ".npz":
         log.warning("%s holds no margins and no manifest: only .npz does.", target)
-    items, questions = table.shape
-    facts = {"out": str(target), "items": items, "questions": questions, "known_cells": table.known_cells}
-    report(as_json, facts, f"{target}: {items:,} items × {questions:,} questions.")
+    rows, columns = table.shape
+    facts = {"out": str(target), "items": rows, "questions": columns, "known_cells": table.known_cells}
+    report(as_json, facts, f"{target}: {rows:,} items × {columns:,} questions.")
 
 
 def check(
@@ -45,7 +91,7 @@ def check(
     move_cost: MoveCostOption = Rules.move_cost,
     as_json: JsonFlag = False,
 ) -> None:
-    """List items that cannot be told apart, useless and duplicate questions, and the best score."""
+    """List items that cannot be told apart, idle questions, columns that need words, and the best score."""
     from wilkins_shared.tables.table import Table
     from wilkins_solver.evaluation.check import check_table
     from wilkins_solver.evaluation.summaries import describe_check

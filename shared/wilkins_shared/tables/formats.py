@@ -1,32 +1,59 @@
 """Tables, pools and splits on disk."""
 
-from dataclasses import replace
+import logging
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.npz import read_npz, write_npz
-from wilkins_shared.tables.reading.delimited import read_bytes
+from wilkins_shared.tables.reading.layout import Account
 from wilkins_shared.tables.reading.lists import read_names, read_split
-from wilkins_shared.tables.reading.meaning import table_from_sheet
-from wilkins_shared.tables.reading.sdd import is_xml, read_sdd
-from wilkins_shared.tables.reading.sheet import read_sheet
+from wilkins_shared.tables.reading.options import ReadOptions
+from wilkins_shared.tables.reading.reader import read_file
+from wilkins_shared.tables.sheet_form import sheet_rows
 from wilkins_shared.tables.table import Table
-from wilkins_shared.tables.writing import check_workbook_size, sheet_rows, write_delimited, write_workbook
+from wilkins_shared.tables.traits import Choice
+from wilkins_shared.tables.writing import write_delimited, write_workbook
 
-__all__ = ["read_names", "read_split", "read_table", "write_table"]
+__all__ = ["ReadOptions", "read_names", "read_split", "read_table", "write_table"]
+
+_HEADINGS_SHOWN = 8
+
+log = logging.getLogger("wilkins.tables")
 
 
-def read_table(path: Path) -> Table:
-    return replace(_read_table(path), folder=path.absolute().parent)
+def read_table(path: Path, options: ReadOptions) -> Table:
+    if path.suffix.lower() != ".npz":
+        table, account = read_file(path, options)
+        for warning in account.warnings:
+            log.warning("%s", warning)
+        log.info("%s: %s", path, _understood(table, account))
+    elif options == ReadOptions():
+        table = read_npz(path)
+    else:
+        raise InvalidInput(f"{path} is a table already, and takes no options such as {options.flags()[0]}.")
+    object.__setattr__(table, "folder", path.absolute().parent)  # `replace` would check every cell again
+    return table
 
 
-def _read_table(path: Path) -> Table:
-    if path.suffix.lower() == ".npz":
-        return read_npz(path)
-    if is_xml(data := read_bytes(path)):
-        return read_sdd(data)[0]
-    del data
-    return table_from_sheet(read_sheet(path))
+def _understood(table: Table, account: Account) -> str:
+    choices = sum(isinstance(trait, Choice) for trait in table.traits)
+    counts = {
+        "yes/no question": len(table.questions) - sum(len(trait.questions) for trait in table.traits),
+        "choice": choices,
+        "number": len(table.traits) - choices,
+        "picture": len(table.notes.pictures),
+        "link": len(table.notes.links),
+    }
+    held = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+    left_out = ", ".join(repr(heading[:40]) for heading in account.left_out[:_HEADINGS_SHOWN]) or "nothing"
+    if len(account.left_out) > _HEADINGS_SHOWN:
+        left_out += f" and {len(account.left_out) - _HEADINGS_SHOWN:,} more"
+    items = f"{_counted(len(table.items), 'item')} such as {table.items[0][:40]!r}"
+    return f"{items}, named by {account.names}; {held}; left out {left_out}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def write_table(table: Table, path: Path) -> None:
@@ -38,7 +65,6 @@ def write_table(table: Table, path: Path) -> None:
         case ".tsv":
             write_delimited(sheet_rows(table), path, "\t")
         case ".xlsx":
-            check_workbook_size(table)
-            write_workbook(sheet_rows(table), path)
+            write_workbook(sheet_rows(table), len(table.items), path)
         case _:
             raise InvalidInput(f"Cannot write {path}: its name must end in .npz, .csv, .tsv or .xlsx.")

@@ -5,6 +5,7 @@ Format 2 adds traits and notes. A table that has neither is written as format 1,
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def read_npz(path: Path) -> Table:
 
 
 def _table(header: Header, arrays: Arrays) -> Table:
-    cells = dict(arrays)
+    cells: dict[str, Any] = dict(arrays)
     ranges = iter(cells.pop("ranges", ()))  # [measure, low or high, item]
     traits: list[Choice | Measure] = []
     for stored in header.get("traits", ()):

@@ -84,11 +84,15 @@ class Table:
         return cls(list(items), list(questions), answers, margins=values)
 
     @classmethod
-    def load(cls, path: str | Path) -> "Table":
-        """Read a `.npz`, CSV, TSV or `.xlsx` file."""
-        from wilkins_shared.tables.formats import read_table
+    def load(cls, path: str | Path, **options: Any) -> "Table":
+        """Read a `.npz`, a sheet, JSON records or an SDD key.
 
-        return read_table(Path(path))
+        The options are those of `wilkins table convert`: `layout`, `header`, `names`, `questions`, `values`,
+        `merge_rows`, `scale`, `numbers` and `encoding`.
+        """
+        from wilkins_shared.tables.formats import ReadOptions, read_table
+
+        return read_table(Path(path), ReadOptions(**options))
 
     def save(self, path: str | Path) -> None:
         """Write the format that the file's ending names. Only `.npz` keeps the margins and the manifest."""

@@ -1,6 +1,7 @@
 """What holds a table back: items that look alike, questions that add nothing, and the score that is left."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,12 +12,15 @@ from numpy.typing import NDArray
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.table import NO, UNKNOWN, YES, Table
+from wilkins_shared.tables.traits import Choice
 from wilkins_solver.answerers.yes_no import yes_no_problem
 from wilkins_solver.planning.bounds import score_ceiling
 
 MAX_ITEMS_COMPARED_IN_PAIRS = 50_000
 GRADE_STEPS = 10_000
 NO_GRADE = -1
+_ONE_WORD = re.compile(r"[0-9A-Za-zÀ-ž_.-]+")
+_PLACEHOLDER = re.compile(r"column \d+|\w?|[A-Za-z]*\d+|\w+_\w+|[A-Z]?[a-z]+[A-Z]\w*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class TableCheck:
     opposite_questions: list[list[str]]  # pairs: the first is yes exactly where the second is no
     best_score: float  # no solver's mean score on this table is higher
     best_score_if_distinct: float  # the same, if some question told any two items apart
+    coded_columns: list[str]  # choices whose options are bare letters or numbers
+    bare_headings: list[str]  # what would be put to a person as it stands, though it is no question
 
 
 def check_table(table: Table, rules: Rules, noise: float = 0.0) -> TableCheck:
@@ -63,7 +69,17 @@ def check_table(table: Table, rules: Rules, noise: float = 0.0) -> TableCheck:
         _named(opposites, table.questions),
         score_ceiling(problem),
         score_ceiling(problem, identical_rows=False),
+        [trait.heading for trait in table.traits if isinstance(trait, Choice) and trait.is_coded],
+        _bare_headings(table),
     )
+
+
+def _bare_headings(table: Table) -> list[str]:
+    """One word will do over a choice's options, as "colour" does, but not as a yes/no question."""
+    grouped = {text for trait in table.traits for text in trait.questions}
+    alone = [text for text in table.questions if text not in grouped]
+    words = [text for text in alone if _ONE_WORD.fullmatch(text) or _PLACEHOLDER.fullmatch(text)]
+    return words + [trait.text for trait in table.traits if _PLACEHOLDER.fullmatch(trait.text)]
 
 
 def _grades(table: Table) -> NDArray[np.int16]:

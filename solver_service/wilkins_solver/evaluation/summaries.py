@@ -14,6 +14,8 @@ def describe_check(check: TableCheck) -> str:
         *_section("Useless questions, with one answer for all", [[name] for name in check.useless_questions]),
         *_section("Groups of duplicate questions", check.duplicate_questions),
         *_section("Pairs of opposite questions", check.opposite_questions),
+        *_needing_words("Columns of bare codes, which need words in a `labels` row", check.coded_columns),
+        *_needing_words("Bare headings, which need words in a `question` row", check.bare_headings),
         f"Best score that the table allows: at most {check.best_score:.4f}",
     ]
     if check.best_score_if_distinct - check.best_score >= 5e-5:
@@ -24,6 +26,10 @@ def describe_check(check: TableCheck) -> str:
 def _section(title: str, groups: list[list[str]]) -> list[str]:
     lines = [" | ".join(_first(group, NAMES_SHOWN)) for group in groups]
     return [f"{title}: {len(groups) or 'none'}", *(f"  {line}" for line in _first(lines, LINES_SHOWN))]
+
+
+def _needing_words(title: str, headings: list[str]) -> list[str]:
+    return [f"{title}: {len(headings)}", "  " + " | ".join(_first(headings, LINES_SHOWN))] if headings else []
 
 
 def _first(entries: list[str], count: int) -> list[str]:

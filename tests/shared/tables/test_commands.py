@@ -1,9 +1,11 @@
 import json
+import shlex
 
 import numpy as np
 import pytest
 
 from tests.shared.tables.synthetic import named_table
+from tests.support.paths import FIXTURES
 from tests.support.services import wilkins
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.assumed_noise import assumed_noise
@@ -16,6 +18,20 @@ def test_convert_and_check(tmp_path):
     assert "frog | frog (2)" in wilkins("table", "check", tmp_path / "zoo.xlsx").stdout
     found = json.loads(wilkins("table", "check", tmp_path / "zoo.xlsx", "--move-cost", 0.1, "--json").stdout)
     assert found["best_score"] == pytest.approx(0.75)
+
+
+def test_a_refusal_gives_the_command_and_loading_says_what_was_understood(tmp_path):
+    (tmp_path / "a b.csv").write_text("id,name,hot\n7,flu,1\n8,flu,0\n9,pox,0\n10,pox,0\n")
+    refused = wilkins("table", "convert", "a b.csv", "out.csv", cwd=tmp_path)
+    command = shlex.split(refused.stderr.splitlines()[2])
+    assert refused.returncode == 2 and command[:5] == ["wilkins", "table", "convert", "a b.csv", "out.csv"]
+    (line,) = wilkins(*command[1:], cwd=tmp_path).stderr.splitlines()
+    assert line.endswith("2 items such as 'flu', named by 'name'; 1 yes/no question; left out 'id'.")
+
+
+def test_a_service_logs_what_was_understood(services):
+    oracle = services.oracle("--table", FIXTURES / "untidy" / "photos.csv", engine="recorded")
+    assert "3 items such as 'kettle'" in json.loads(oracle.log.splitlines()[0])["event"]
 
 
 def test_convert_never_overwrites_its_input(tmp_path):

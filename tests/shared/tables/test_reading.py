@@ -11,15 +11,6 @@ from wilkins_shared.tables.table import Table
 CLEAN = "name,can it fly?,is it big?,furry\ncafé owl,yes,0.25,0\ncow,no,0.75,1\nbee,yes,0,\n"
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return Table.load(tmp_path / name)
-
-    return load
-
-
 def columns(table):
     return dict(zip(table.questions, table.answers.T.tolist(), strict=True))
 

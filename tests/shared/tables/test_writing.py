@@ -1,16 +1,21 @@
 import csv
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from openpyxl import load_workbook
 
+from tests.shared.tables.contents import assert_same
 from tests.shared.tables.synthetic import named_table
 from tests.support.paths import FIXTURES
 from wilkins_shared.errors import InvalidInput, TooLarge
 from wilkins_shared.tables.names import name_key
+from wilkins_shared.tables.reading.assembly import assemble
+from wilkins_shared.tables.reading.attributes import ask_choice, ask_measure
 from wilkins_shared.tables.table import Manifest, Table
 
 FORMULAS = ["=1+1", "+A1", "-2", "@SUM(A1)", "\uff1d1", "a;=1", "b\t=1"]
@@ -25,6 +30,18 @@ AWKWARD = [
     "id",
     "#",
     "yes",
+    "help",
+    "type",
+    "name",
+    "height (m)",
+    "photo",
+    "unknown",
+    "a (",
+    "b)",
+    "red/blue",
+    "4-10",
+    "is it?",
+    "1=2",
     "1",
     'a "b", c',
     "d\ne",
@@ -68,6 +85,47 @@ def test_an_export_reads_back_the_same(tmp_path, ending, examples):
         np.testing.assert_equal(again.arrays, table.arrays)
 
     round_trip()
+
+
+@st.composite
+def tables_with_traits(draw):
+    items, (heading, *wordings) = draw(NAMES), draw(NAMES)
+    states = [" ".join(state.split()) for state in draw(NAMES)]
+    shown = draw(arrays(bool, (len(states), len(items))))
+    labels = [f"{number} {draw(NAMES)[0]}".strip() for number in range(len(states))]
+    wording = wordings[0].strip() if wordings else ""
+    choice = ask_choice(heading.strip(), states, shown, shown.any(axis=0), options=labels, wording=wording)
+    ends = st.sampled_from(
+        [(np.nan, np.nan), (-np.inf, 0.1), (-2.5, 1), (0.123456789012, 1.234), (1, 1), (1e20, np.inf)]
+    )
+    low, high = np.array([(0, 3), *(draw(ends) for _ in items[1:])]).T
+    measure = ask_measure("span", low, high, unit=draw(st.sampled_from(["", "m2", "%", "$"])))
+    table = assemble(Path(), items, [replace(choice, help=draw(NAMES)[0].strip()), measure])
+    if draw(st.booleans()):  # as learning or a selection leaves it
+        return replace(table, answers=np.where(table.answers == 0, 1, table.answers), probabilities=None)
+    return table
+
+
+@pytest.mark.parametrize(("ending", "examples"), [("csv", 100), ("xlsx", 15), ("npz", 10)])
+def test_choices_and_numbers_read_back_the_same(tmp_path, ending, examples):
+    @settings(max_examples=examples, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
+    @given(tables_with_traits())
+    def round_trip(table):
+        table.save(tmp_path / f"table.{ending}")
+        assert_same(Table.load(tmp_path / f"table.{ending}"), table)
+
+    round_trip()
+
+
+def test_a_choice_is_exported_as_a_person_would_write_it(load, tmp_path):
+    load("name,colour,length\nrobin,red/brown,12-14\ncrow,black,45+\n").save(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines() == [
+        "item,colour,length",
+        "type,choice,number",
+        'labels,"black; brown; red",',
+        'robin,"brown; red",12 to 14',
+        "crow,black,at least 45",
+    ]
 
 
 def test_no_exported_cell_is_a_formula(tmp_path):

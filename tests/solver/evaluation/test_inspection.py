@@ -10,6 +10,7 @@ from wilkins_shared.game import Rules
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.check import check_table
 from wilkins_solver.evaluation.diff import diff_tables, with_fitted_noise
+from wilkins_solver.evaluation.summaries import describe_check
 
 MARGINS = np.random.default_rng(0).normal(-1, 2, (300, 200))
 
@@ -21,6 +22,20 @@ def test_check_finds_each_fault():
     assert found.useless_questions == ["s", "u"]
     assert (found.duplicate_questions, found.opposite_questions) == ([["p", "q"]], [["p", "r"]])
     assert found.best_score == pytest.approx(1 - 0.02 * 2.5)
+
+
+def test_check_says_which_columns_need_words(tmp_path):
+    header, rows = (
+        "name,catsize,can fly,class,colour,cap_shape\n",
+        "owl,0,1,2,red,bell\ncow,1,0,1,blue,flat\n",
+    )
+    (tmp_path / "bare.csv").write_text(header + rows)
+    found = check_table(Table.load(tmp_path / "bare.csv"), Rules())
+    assert (found.coded_columns, found.bare_headings) == (["class"], ["catsize", "cap_shape"])
+    assert "`labels` row: 1\n  class" in describe_check(found)
+    words = "question,Is it big?,,,,Which cap?\nlabels,,,1=mammal; 2=bird,,\n"
+    (tmp_path / "worded.csv").write_text(header + words + rows)
+    assert "need words" not in describe_check(check_table(Table.load(tmp_path / "worded.csv"), Rules()))
 
 
 def test_identical_rows_lower_the_best_score():

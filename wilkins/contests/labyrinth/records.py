@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.reading.delimited import TOP_ROWS
-from wilkins_shared.tables.reading.layout import filled_rows, place
+from wilkins_shared.tables.reading.delimited import TOP_ROWS, read_bytes
+from wilkins_shared.tables.reading.grid import Grid, place
 from wilkins_shared.tables.reading.spellings import plain_spelling, read_number
 
 Value = TypeVar("Value")
@@ -58,7 +58,7 @@ def parse_mapping(pairs: Sequence[str]) -> dict[str, list[str]]:
 class Records:
     def __init__(self, path: Path, mapping: Mapping[str, list[str]]) -> None:
         self.path, self._mapping = path, mapping
-        lines, _ = filled_rows(path, MAX_FILE_BYTES)
+        lines = Grid.of(read_bytes(path, MAX_FILE_BYTES), path).rows()
         rows = [(number, [cell.strip() for cell in cells]) for number, cells in lines]
         if len(rows) < 2:
             raise InvalidInput(f"{path} needs a header and at least one row.")

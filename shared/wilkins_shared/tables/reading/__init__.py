@@ -1,1 +1,1 @@
-"""From a person's file to a table."""
+"""Reads a table in steps: file → grid → layout → sheet → meaning. `reader.py` runs them."""

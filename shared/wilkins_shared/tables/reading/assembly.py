@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from wilkins_shared.tables.table import UNKNOWN, Table, check_size
 from wilkins_shared.tables.traits import Choice, Measure, Notes
 
 
-def assemble(items: list[str], columns: Iterable[Asked]) -> Table:
+def assemble(path: Path, items: list[str], columns: Iterable[Asked]) -> Table:
     """The columns are taken one at a time, since a large table's chances would not fit in memory."""
     answers: list[NDArray[np.int8]] = []
     graded: dict[int, NDArray[np.float32]] = {}
@@ -27,7 +28,7 @@ def assemble(items: list[str], columns: Iterable[Asked]) -> Table:
             answers.append(np.where(np.isnan(chances), np.int8(UNKNOWN), chances > 0.5))
         seen.append(replace(column, chances=np.empty(0)))
     if not answers:
-        raise InvalidInput("It has no column of answers, numbers or categories.")
+        raise InvalidInput(f"{path} has no column of answers, numbers or categories.")
     questions = [text for column in seen for text in column.questions]
     taken = set(map(name_key, questions))
     texts = [
@@ -41,7 +42,7 @@ def assemble(items: list[str], columns: Iterable[Asked]) -> Table:
         grid,
         probabilities=_probabilities(grid, graded),
         costs=np.array(costs, np.float64) if any(column.cost for column in seen) else None,
-        traits=_traits(seen, texts),
+        traits=_traits(path, seen, texts),
         notes=Notes({text: column.help for text, column in zip(texts, seen, strict=True) if column.help}),
     )
 
@@ -56,7 +57,7 @@ def distinct_name(name: str, taken: set[str]) -> str:
     return free
 
 
-def _traits(columns: Sequence[Asked], texts: Sequence[str]) -> tuple[Choice | Measure, ...]:
+def _traits(path: Path, columns: Sequence[Asked], texts: Sequence[str]) -> tuple[Choice | Measure, ...]:
     """The traits under their final texts. A column's `after` may name a heading or a text."""
     named = {name_key(column.heading): text for column, text in zip(columns, texts, strict=True)}
     named |= {name_key(text): text for column in columns for text in column.questions}
@@ -65,12 +66,14 @@ def _traits(columns: Sequence[Asked], texts: Sequence[str]) -> tuple[Choice | Me
     for column, text in zip(columns, texts, strict=True):
         if trait := column.trait:
             if trait.after and name_key(trait.after) not in named:
-                raise InvalidInput(f"{column.heading!r} comes after {trait.after!r}, which is not asked.")
+                raise InvalidInput(
+                    f"{path}: {column.heading!r} comes after {trait.after!r}, which is not asked."
+                )
             traits.append(replace(trait, text=text, after=trait.after and named[name_key(trait.after)]))
     try:
         TopologicalSorter({trait.text: [trait.after] for trait in traits}).prepare()
     except CycleError as error:
-        raise InvalidInput(f"{error.args[1][0]!r} would have to be asked after itself.") from error
+        raise InvalidInput(f"{path}: {error.args[1][0]!r} would have to be asked after itself.") from error
     return tuple(traits)
 
 

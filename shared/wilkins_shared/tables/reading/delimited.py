@@ -1,10 +1,12 @@
 """Text files, and the rows of CSV and its relatives."""
 
+import codecs
 import csv
 import io
+import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -17,6 +19,11 @@ Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cel
 MAX_TEXT_BYTES = 1_000_000_000
 TOP_ROWS = 50  # the header and the separator are found from these
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also occur within numbers
+_DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_OUR_HEADER = re.compile(r"item([,\t])(?!\s)")
+_LOOK_BACK = 10_000
+
+log = logging.getLogger(__name__)
 
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -28,42 +35,66 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
         raise InvalidInput(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
-def open_text(data: bytes, path: Path) -> TextIO:
-    return io.TextIOWrapper(io.BytesIO(data), _encoding(data, path), newline="")
+def open_text(data: bytes, encoding: str) -> TextIO:
+    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
 
 
-def _encoding(data: bytes, path: Path) -> str:
+def text_encoding(data: bytes, path: Path, stated: str | None = None) -> str:
+    """An encoding that decodes all of `data`. A guess other than Unicode is logged, since it may be wrong."""
+    encoding = stated or _guess_encoding(data, path)
+    try:
+        codec = codecs.lookup(encoding).name
+        if codec != "utf-8" or not data.isascii():
+            data.decode(codec)
+    except LookupError as error:
+        raise InvalidInput(f"{encoding!r} is not an encoding. Try utf-8 or windows-1252.") from error
+    except UnicodeError as error:
+        raise InvalidInput(f"{path} is not in {encoding}: {error}. Name another with --encoding.") from error
+    if not stated and not codec.startswith("utf"):
+        advice = "If its letters look wrong, save it as UTF-8, or convert it with --encoding."
+        log.warning("%s is not Unicode, and is read as %s. %s", path, encoding, advice)
+    return "utf-8-sig" if codec == "utf-8" else codec
+
+
+def _guess_encoding(data: bytes, path: Path) -> str:
+    start = 0
     if b"\0" not in data[:1000]:
         try:
             data.isascii() or data.decode()
-            return "utf-8-sig"
-        except UnicodeDecodeError:
-            pass
-    from charset_normalizer import from_bytes
+            return "utf-8"
+        except UnicodeDecodeError as error:
+            start = max(0, error.start - _LOOK_BACK)  # chardet reads only so far
+    import chardet
 
-    matches = from_bytes(data)
-    best = matches.best()
-    if best is None or "\0" in str(best):
+    found = chardet.detect(data[start:], encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    if found["encoding"] is None:
         raise InvalidInput(f"{path} is not text. Save it as CSV in UTF-8, or as .xlsx.")
-    # A few accents fit many code pages equally well, and Windows' Western one is by far the commonest.
-    tied = [match for match in matches if match.chaos <= best.chaos and not best.bom]
-    if any("cp1252" in match.could_be_from_charset for match in tied):
-        return "cp1252"
-    return best.encoding
+    return found["encoding"]
 
 
-def delimited_rows(data: bytes, path: Path, separator: str | None = None) -> tuple[Iterator[Row], str]:
-    """The rows of a text file, and the separator between its cells."""
-    text = open_text(data, path)
+def find_separator(data: bytes, encoding: str, spaces: bool = False) -> str:
+    """What parts a file's cells. Runs of `spaces` are a last resort."""
+    top = list(islice(open_text(data, encoding), TOP_ROWS))
+    if top and (stated := _DECLARED.fullmatch(top[0]) or _OUR_HEADER.match(top[0])):
+        return stated[1]
+    separator = max(SEPARATORS, key=lambda mark: _regularity(top, mark))
+    lines = [line.strip() for line in top if line.strip() and line[0] != "#"]
+    if spaces and 2 * sum(separator in line for line in lines) < len(lines):
+        alike, width = _regularity([" ".join(line.split()) for line in lines], " ")
+        if width > 2 and alike >= max(2, 0.7 * len(lines)):
+            return " "
+    return separator
+
+
+def delimited_rows(data: bytes, path: Path, encoding: str, separator: str) -> Iterator[Row]:
+    text = open_text(data, encoding)
     top = list(islice(text, TOP_ROWS))
-    declared = re.fullmatch(r'"?sep=(.)"?\s*', top[0], re.IGNORECASE) if top else None
-    if separator is None:
-        separator = declared[1] if declared else max(SEPARATORS, key=lambda mark: _regularity(top, mark))
     spare = sum(line.count(separator) for line in top)  # those of titles and the header part no cells
     if data.count(separator.encode()) - spare > MAX_CELLS:
         raise TooLarge(f"{path} is over the limit of {MAX_CELLS:,} cells.")
     text.seek(0)
-    return islice(_numbered_rows(text, separator, path), bool(declared), None), separator
+    lines = map(str.strip, text) if separator == " " else text
+    return islice(numbered_rows(lines, separator, path), bool(top and _DECLARED.fullmatch(top[0])), None)
 
 
 def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
@@ -75,10 +106,11 @@ def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
-def _numbered_rows(text: TextIO, separator: str, path: Path) -> Iterator[Row]:
+def numbered_rows(lines: Iterable[str], separator: str, path: Path, quote: str = '"') -> Iterator[Row]:
     number = 0
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
     try:
-        for number, cells in enumerate(csv.reader(text, delimiter=separator, skipinitialspace=True), 1):
+        for number, cells in enumerate(reader, 1):
             yield number, cells
     except csv.Error as error:
         raise InvalidInput(f"{path}, row {number + 1}: {error}. Is a quotation mark left open?") from error

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError
 
@@ -32,12 +33,15 @@ def is_xml(data: bytes) -> bool:
     return bool(_XML_START.match(data[:200].replace(b"\0", b"")))
 
 
-def read_sdd(data: bytes) -> tuple[Table, list[str]]:
+def read_sdd(data: bytes, path: Path) -> tuple[Table, list[str]]:
     """The table, and the characters that were left out, being free text or known for no taxon."""
-    key = _Key(_dataset(data))
-    columns = {name: key.asked(character) for character, name in key.names.items()}
+    try:
+        key = _Key(_dataset(data))
+        columns = {name: key.asked(character) for character, name in key.names.items()}
+    except InvalidInput as error:
+        raise type(error)(f"{path}: {error}") from error
     left_out = [name for name, asked in columns.items() if asked is None]
-    table = assemble(key.taxa, (_freed(asked, left_out) for asked in columns.values() if asked))
+    table = assemble(path, key.taxa, (_freed(asked, left_out) for asked in columns.values() if asked))
     pictures, links = key.addresses("MediaObject", picture_path), key.addresses("Link", web_link)
     return replace(table, notes=replace(table.notes, pictures=pictures, links=links)), left_out
 
@@ -186,7 +190,7 @@ class _Key:
             labels[NOT_APPLICABLE] = distinct_name(NOT_APPLICABLE, taken)
         grid = np.array([[state in states for states in shown] for state in labels])
         name = self.names[character]
-        return ask_choice(name, list(labels.values()), grid, grid.any(axis=0), wording=name)
+        return ask_choice(name, list(labels.values()), grid, np.array(list(map(bool, shown))), wording=name)
 
     def _measure(self, character: Element) -> Asked | None:
         low, high = np.array([self._range(character, taxon) for taxon in range(len(self.taxa))]).T
