@@ -42,6 +42,11 @@ REFUSED = {
         "--layout long --names item --questions feature",
         {"fever": [1, 0, 0], "cough": [1, 0, 1], "rash": [0, 1, 0]},
     ),
+    "pairs with a remark": (
+        "item,feature,status\n" + PAIRS.replace("\n", ",checked\n"),
+        "--layout long --names item --questions feature",
+        SIGNS,
+    ),
     "questions first": (
         "feature,concept\nfever,flu\ncough,flu\nfever,pox\nrash,pox\ncough,cold\n",
         "--layout long --names concept --questions feature",
@@ -155,6 +160,7 @@ def test_a_plain_sheet_is_not_doubted(load, text):
         ),
         ("question,owl,eel\nflies?,yes,no\nbig?,no,yse\n", {}, r"mend this first: .*\[C3\]"),
         ("item,a\nowl,1\n", {"names": "nome"}, "no column 'nome' among: 'item', 'a'"),
+        ("name,a\n,1\n,0\n,1\n", {}, r"\[A2\].*no name"),
         ("item,a\nowl,1\n", {"layout": "wide"}, "must be one of rows"),
         ("item,a\nowl,1\n", {"values": "a"}, "needs --layout long"),
         ("item,a\nowl,1\n", {"scale": 0}, "above 0"),

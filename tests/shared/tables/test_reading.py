@@ -34,6 +34,7 @@ AS_SAVED = {
     "byte order mark": codecs.BOM_UTF8 + CLEAN.encode(),
     "utf-16": CLEAN.encode("utf-16"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "old mac": CLEAN.replace("\n", "\r"),
     "title": "Animals, by Ann\nRows:,3\n\n" + CLEAN,
     "padded title, no corner": "Animals,,,\n,,,\n" + CLEAN.replace("name", ""),

@@ -68,6 +68,10 @@ def test_a_type_row_overrules_what_the_cells_suggest(load):
     assert contents(table) == {"rank": ["1", "2"], "share": [0.5, 1], "size": [0.25, 1]}
 
 
+def test_a_remark_that_runs_through_the_question_row_does_not_make_it_an_item(load):
+    assert load("name,big,notes\nquestion,Is it big?,seen\nowl,0,seen\n").items == ["owl"]
+
+
 def test_an_item_may_be_called_like_a_describing_row(load):
     assert load("word,a,b\nhelp,1,0\nquestion,0,0\ntype,yes,no\n").items == ["help", "question", "type"]
     assert load("command,kind\nhelp,built in\ncd,built in\nls,program\n").items == ["help", "cd", "ls"]

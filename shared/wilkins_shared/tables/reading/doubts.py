@@ -205,6 +205,11 @@ def doubt_list_header(grid: Grid) -> Layout:
     raise Doubt(f"{layout.path}, row {layout.header_row} may be a header or an item.", _NO_HEADER, _HEADER)
 
 
+def _could_answer(cells: list[str]) -> bool:
+    """False for a column that is mostly blank, or that holds one remark throughout."""
+    return 2 * cells.count("") < len(cells) and (len(set(cells)) > 1 or is_value(cells[0]))
+
+
 def long_form_guesses(layout: Layout) -> list[Guess]:
     """The ways to read each row as one cell of the table."""
     used, named = layout.used_columns()[:SAMPLED_CELLS], layout.name_column
@@ -221,9 +226,7 @@ def long_form_guesses(layout: Layout) -> list[Guess]:
     if not likely:
         return []
     asked = likely[0]
-    free = [
-        each for each in free if each != asked and 2 * layout.sampled(each).count("") < len(layout.sample)
-    ]
+    free = [column for column in free if column != asked and _could_answer(layout.sampled(column))]
     columns = {"layout": "long", "names": layout.name_of(named), "questions": layout.name_of(asked)}
     words = f"each row pairs an item in {columns['names']!r} with a question in {columns['questions']!r}"
     valued = (

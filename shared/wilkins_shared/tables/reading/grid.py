@@ -19,6 +19,7 @@ from wilkins_shared.tables.reading.workbook import workbook_rows
 MAX_SHEET_COLUMNS = 100_000
 _ZIP_START, _XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MARKDOWN_RULE = re.compile(r"[\s:]*-{3}[-\s:]*")
+_MARKDOWN_FENCE = re.compile(r"```\w*")
 _SNIFFED_CHARACTERS = 50_000
 
 
@@ -55,10 +56,14 @@ class Grid:
                 raise TooLarge(
                     f"{self.path}, row {number} is over the limit of {MAX_SHEET_COLUMNS:,} columns."
                 )
-            if any(map(str.strip, cells)) and not (
-                self.separator == "|" and _MARKDOWN_RULE.fullmatch("".join(cells))
-            ):
+            if any(map(str.strip, cells)) and not self._is_markdown(cells):
                 yield number, cells
+
+    def _is_markdown(self, cells: list[str]) -> bool:
+        """The line under a header, or the fence around a table that was copied from a page."""
+        if len(cells) == 1:
+            return bool(_MARKDOWN_FENCE.fullmatch(cells[0]))
+        return self.separator == "|" and bool(_MARKDOWN_RULE.fullmatch("".join(cells)))
 
 
 def place(path: Path, row: int, column: int, heading: str = "") -> str:

@@ -29,6 +29,8 @@ def doubt_names(sheet: Sheet, columns: Sequence[Column], options: ReadOptions) -
     layout = sheet.layout
     heading, own = layout.headings[layout.name_column], layout.name_of(layout.name_column)
     counts = Counter(map(name_key, sheet.names))
+    if set(counts) == {""} and (options.names is not None or names_items(heading)):
+        raise layout.fault(sheet.row_numbers[0], layout.name_column, "the row has answers but no name.")
     repeats = len(sheet.names) - len(counts)
     mostly_repeated = repeats > 1 and 2 * sum(count for count in counts.values() if count > 1) > len(
         sheet.names
@@ -59,6 +61,7 @@ def doubt_names(sheet: Sheet, columns: Sequence[Column], options: ReadOptions) -
     if (
         repeats
         and options.layout is None
+        and not options.merge_rows
         and len(columns) < 3
         and any(names_questions(each.heading) for each in columns)
     ):

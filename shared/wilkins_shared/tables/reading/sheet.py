@@ -137,6 +137,8 @@ def _role(sheet: Sheet, key: str, cells: list[str]) -> str | None:
         return role
     if role == "type" and filled and all(plain_spelling(text) in COLUMN_TYPES for text in filled.values()):
         return role
+    if role == "question" and any(len(text) > 3 and text.rstrip().endswith("?") for text in filled.values()):
+        return role
     layout = sheet.layout
     is_item = [name not in DESCRIBING_ROWS for name in layout.sampled(layout.name_column)]
     for column, text in filled.items():
