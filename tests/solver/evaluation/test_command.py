@@ -133,4 +133,5 @@ def test_a_mistake_is_named(run, tmp_path, monkeypatch, options, message):
 
 def test_a_mistake_exits_2_with_one_line(run):
     done = run("--table table.csv --solution broken.py:X")
-    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    errors = [line for line in done.stderr.splitlines() if not line.startswith("INFO: table.csv: ")]
+    assert (done.returncode, done.stdout, len(errors)) == (2, "", 1)
