@@ -55,9 +55,8 @@ def main() -> None:
                 actions = Actions(playbooks, settings, None)
                 for choices in (True, False):
                     mean = np.mean([moves(actions, table, item, choices) for item in table.items])
-                    print(
-                        f"{name:22}choices {choices!s:6}{mean:5.2f} moves, bound {entropy_bound(table, choices):.2f}"
-                    )
+                    bound = entropy_bound(table, choices)
+                    print(f"{name:22}choices {choices!s:6}{mean:5.2f} moves, bound {bound:.2f}")
 
 
 if __name__ == "__main__":
