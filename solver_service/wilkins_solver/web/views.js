@@ -106,7 +106,7 @@ export function drawExplanation({ mode, state }, { split, branches, candidates }
     { option: "No", chance: 1 - split.chance_of_yes, leaders: split.if_no, id: "no-share" },
   ];
   const rows = ({ option, chance, leaders, id }) => [
-    Object.assign(element("dt", "", `${option} ${percent(chance)}`), id && { id }),
+    Object.assign(element("dt", "", `${option}${id ? "" : ":"} ${percent(chance)}`), id && { id }),
     element("dd", "", itemsOf(leaders)),
   ];
   $("branches").replaceChildren(...(sides ?? branches.filter(({ chance }) => chance >= SLIGHT)).flatMap(rows));

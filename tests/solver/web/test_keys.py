@@ -52,8 +52,8 @@ def test_a_key_is_played_on_a_phone_to_a_picture_and_a_link(visit, key):
 def test_options_have_keys_and_can_be_volunteered(visit, key):
     page = visit(key)
     begin(page)
-    assert press(page, "0") == "longueur"
-    press(page, "1")
+    assert press(page, "?") == press(page, "1") == "longueur"
+    press(page, "a")
     page.get_by_text("Tell Wilkins something").click()
     enter(page, "to the question", "couleur")
     page.locator("#fact-options").get_by_text("gris").click()
