@@ -78,6 +78,7 @@ def test_a_failing_engine_gives_503_and_stores_nothing(oracle, faults, fault, ca
     error = oracle.call("/ask", pair, status=503)
     assert error["code"] == "engine_failure" and cause in error["message"]
     faults.set()
+    oracle.wait_until_ready()  # a slow batch outlasts the 503
     computed = oracle.metric(COMPUTED)
     oracle.call("/ask", pair)
     assert oracle.metric(COMPUTED) == computed + 1

@@ -25,6 +25,9 @@ RECORD = FIXTURES / "golden-games.json"
 # Part of the bundled animals, with made-up margins, grades, priors and costs.
 RICH = Table.load(FIXTURES / "golden-table.npz")
 PLAIN = Table(RICH.items, RICH.questions, RICH.answers)
+ECHOING = Table(
+    RICH.items, [*RICH.questions, *(f"again, {q}" for q in RICH.questions)], np.tile(RICH.answers, 2)
+)
 HIDDEN = range(0, len(RICH.items), 8)
 WORDS = ("no", "probably not", "don't know", "probably", "yes")
 
@@ -55,7 +58,7 @@ def people_games(table):
     def reply(item, move):
         if move["kind"] == "guess":
             return "yes" if move["text"] == table.items[item] else "no"
-        question = table.questions.index(move["text"])
+        question = RICH.questions.index(move["text"].removeprefix("again, "))
         chance = RICH.probabilities[item, question] if item % 16 else RICH.answers[item, question]
         return WORDS[round(4 * float(1 - chance if differs(item, question) else chance))]
 
@@ -104,6 +107,7 @@ CASES = {
     "people": lambda: people_games(PLAIN),
     "people, graded": lambda: people_games(replace(RICH, costs=None)),
     "people, costs": lambda: people_games(RICH),
+    "people, second opinion": lambda: people_games(ECHOING),
     "kaggle": kaggle_games,
     "labyrinth": labyrinth_plan,
 }

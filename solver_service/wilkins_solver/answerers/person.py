@@ -62,8 +62,11 @@ def _own_minds(table: Table, levels: NDArray[np.uint8]) -> tuple[NDArray[np.uint
     if not plain.any():
         return levels, 0
     chances = LEVEL_CHANCES.astype(np.float32)
-    opinion = SecondOpinion(chances[levels[:: -(-len(levels) // SAMPLED_ITEMS), plain]])
-    if not (share := float(np.interp(opinion.echoes, ECHOES, (0, OWN_MINDS)))):
+    sample = chances[levels[:: -(-len(levels) // SAMPLED_ITEMS), plain]]
+    opinion = SecondOpinion(sample)
+    # Its constants suit a sheet that is wider than it is long. On a longer one it blurs the cells too much.
+    most = OWN_MINDS * min(1, sample.shape[1] / len(sample)) ** 2
+    if not (share := float(np.interp(opinion.echoes, ECHOES, (0, most)))):
         return levels, 0
     own = levels.copy()
     for rows in row_blocks(*levels.shape):

@@ -94,9 +94,10 @@ def test_a_solver_learns_what_its_table_had_wrong(services, table, table_file, t
     assert lesson["overturned"] > 0
     assert learned.manifest.oracle_id is None
     solver.restart("--table", new)
-    again = play(solver, truth, "Item 7", person=True)[-1]
-    assert again["solved"]
-    assert again["queries_used"] < last["queries_used"]
+    again = solver.call("/solve/sessions", {"person": True})
+    for said in (each for each in last["history"] if each["kind"] == "ask"):
+        again = send(solver, again, "facts", question=said["text"], answer=said["reply"])
+    assert not last["solved"] and again["move"] == {"kind": "guess", "text": "Item 7"}
 
 
 def test_learning_refuses_what_would_lose_or_repeat_work(table_file, tmp_path):

@@ -87,3 +87,14 @@ def test_format_1_is_read_and_played_on(services, tmp_path):
     assert send(solver, expected["hidden"], "moves")["queries_used"] == 2
     with closing(Database(url)) as database:
         assert [game.item for game in ConfirmedGames(database).read()] == ["okapi"]
+
+
+def test_a_stored_session_with_choices_is_played_on(services, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as database:
+        database.executescript((FIXTURES / "solver-v1-choices.sql").read_text())
+        (id,) = database.execute("SELECT id FROM sessions").fetchone()
+    url = f"sqlite:///{tmp_path}/old.db"
+    solver = services.solver("--table", FIXTURES / "solver-v1-choices.csv", "--database-url", url)
+    state = solver.call(f"/solve/sessions/{id}")
+    assert (state["history"][0]["reply"], len(state["move"]["options"])) == ("green", 4)
+    assert send(solver, state, "answers", answer=state["move"]["options"][2])["move"]["text"] == "green 3"
