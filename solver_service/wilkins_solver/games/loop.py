@@ -57,7 +57,7 @@ def move_named(table: Table, kind: str, text: str) -> Move:
 
 
 def name_of(table: Table, move: Move) -> str:
-    return (table.questions if move.kind == "ask" else table.items)[move.index]
+    return (table.askable_pool if move.kind == "ask" else table.item_pool).names[move.index]
 
 
 def step_from_reply(move: Move, reply: str) -> Step:

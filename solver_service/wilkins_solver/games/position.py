@@ -10,6 +10,7 @@ from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.choices import Choices, Options, barred_questions
 from wilkins_solver.answerers.person import person_problem
 from wilkins_solver.answerers.styles import ANSWERS, DONT_KNOW
+from wilkins_solver.games.loop import name_of
 from wilkins_solver.games.transcript import Said, Setup
 from wilkins_solver.games.wire import ChoiceProposal, Proposal
 from wilkins_solver.planning.belief import belief_after, item_chances
@@ -48,7 +49,7 @@ class Position:
         return belief_after(self.problem, self.steps)
 
     def proposal(self, move: Move) -> Proposal:
-        text = (self.table.askable_pool if move.kind == "ask" else self.table.item_pool).names[move.index]
+        text = name_of(self.table, move)
         if move.kind == "ask" and move.index in self.options:
             return ChoiceProposal("ask", text, self.options[move.index])
         return Proposal(move.kind, text)
