@@ -78,7 +78,10 @@ def convert(
     if table.notes.pictures and target.resolve().parent != source.resolve().parent:
         log.warning("Pictures are looked for beside the table, so copy them to %s.", target.resolve().parent)
     if table.margins is not None and target.suffix.lower() != ".npz":
-        log.warning("%s holds no margins and no manifest: only .npz does.", target)
+        if table.model_labelled is None:
+            log.warning("%s holds no margins and no manifest: only .npz does.", target)
+        else:
+            log.warning("%s holds no manifest, and the margins of model-labelled cells only.", target)
     rows, columns = table.shape
     facts = {"out": str(target), "items": rows, "questions": columns, "known_cells": table.known_cells}
     report(as_json, facts, f"{target}: {rows:,} items × {columns:,} questions.")

@@ -48,6 +48,8 @@ def _understood(table: Table, account: Account) -> str:
     left_out = ", ".join(repr(heading[:40]) for heading in account.left_out[:_HEADINGS_SHOWN]) or "nothing"
     if len(account.left_out) > _HEADINGS_SHOWN:
         left_out += f" and {len(account.left_out) - _HEADINGS_SHOWN:,} more"
+    if table.model_labelled is not None:
+        held += f"; {_counted(int(table.model_labelled.sum()), 'model-labelled cell')}"
     items = f"{_counted(len(table.items), 'item')} such as {table.items[0][:40]!r}"
     return f"{items}, named by {account.names}; {held}; left out {left_out}."
 

@@ -1,6 +1,7 @@
 """The `.npz` table format: the table's arrays, with its names and manifest in the header.
 
-Format 2 adds traits and notes. A table that has neither is written as format 1, which any release opens.
+Format 2 adds traits and notes, and format 3 the record of model-labelled cells. A table is written in the
+lowest format that holds it, so that older releases open as many as they can.
 """
 
 from dataclasses import asdict, replace
@@ -15,12 +16,12 @@ from wilkins_shared.tables.reading.addresses import picture_path, web_link
 from wilkins_shared.tables.table import OPTIONAL_ARRAYS, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure, Notes
 
-TABLE_FORMAT = ArchiveFormat("table", version=2, arrays=("answers", *OPTIONAL_ARRAYS, "ranges"))
+TABLE_FORMAT = ArchiveFormat("table", version=3, arrays=("answers", *OPTIONAL_ARRAYS, "ranges"))
 
 
 def write_npz(table: Table, path: Path) -> None:
     header = {"items": table.items, "questions": table.questions, "manifest": asdict(table.manifest)}
-    if not table.traits and table.notes == Notes():
+    if not table.traits and table.notes == Notes() and table.model_labelled is None:
         replace(TABLE_FORMAT, version=1).write(path, header, table.arrays)
         return
     traits = [
@@ -29,7 +30,8 @@ def write_npz(table: Table, path: Path) -> None:
     ]
     ranges = np.array([(trait.low, trait.high) for trait in table.traits if isinstance(trait, Measure)])
     extras = {"traits": traits, "notes": asdict(table.notes)}
-    TABLE_FORMAT.write(path, header | extras, table.arrays | ({"ranges": ranges} if len(ranges) else {}))
+    archive = replace(TABLE_FORMAT, version=2 if table.model_labelled is None else 3)
+    archive.write(path, header | extras, table.arrays | ({"ranges": ranges} if len(ranges) else {}))
 
 
 def read_npz(path: Path) -> Table:

@@ -7,7 +7,7 @@ same yes/no cells, as after learning from games, those follow it in columns of t
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from wilkins_shared.tables.reading.attributes import Asked, ask_choice, ask_measure
 from wilkins_shared.tables.reading.headings import is_yes_no_question
 from wilkins_shared.tables.reading.kinds import could_be_amounts
+from wilkins_shared.tables.reading.provenance import RECORD_HEADING, record_columns
 from wilkins_shared.tables.reading.spellings import escape_name, plain_spelling
 from wilkins_shared.tables.reading.states import join_states
-from wilkins_shared.tables.table import NO, UNKNOWN, YES, Table
+from wilkins_shared.tables.table import NO, Table
 from wilkins_shared.tables.traits import Choice, Measure
 
 _ROLES = ("type", "question", "labels", "unit", "help", "after", "part of")
@@ -26,6 +27,7 @@ _ROLES = ("type", "question", "labels", "unit", "help", "after", "part of")
 class SheetRow(NamedTuple):
     cells: list[str]
     texts: Sequence[int]  # the cells that may hold more than a number
+    shaded: Sequence[int] = ()  # the cells that a model filled in
 
 
 @dataclass
@@ -34,12 +36,15 @@ class _Column:
     cells: int | list[str]  # the number of a yes/no question, or a text for each item
     says: dict[str, str] = field(default_factory=dict)  # its cells in the rows that describe columns
     cost: str = ""
+    holds: Sequence[int] = ()  # the yes/no questions whose cells it shows
 
 
 def sheet_rows(table: Table) -> Iterator[SheetRow]:
-    columns = [*_asking_columns(table), *_item_columns(table)]
+    record = [_Column(RECORD_HEADING, cells, {"type": "ignore"}) for cells in record_columns(table)]
+    columns = [*_asking_columns(table), *_item_columns(table), *record]
     everywhere = range(len(columns) + 1)
-    yield SheetRow(["item", *(column.heading for column in columns)], everywhere)
+    legend = everywhere[len(everywhere) - len(record) :]
+    yield SheetRow(["item", *(column.heading for column in columns)], everywhere, legend)
     roles = [role for role in _ROLES if any(column.says.get(role) for column in columns)]
     for role in dict.fromkeys(["type", *roles] if roles else ()):  # after `type`, none is taken for an item
         yield SheetRow([role, *(escape_name(column.says.get(role, "")) for column in columns)], everywhere)
@@ -52,25 +57,16 @@ def sheet_rows(table: Table) -> Iterator[SheetRow]:
     unknown = "" if (table.answers == NO).any(axis=0)[questions].any() else "?"
     spellings = np.array(["0", "1", unknown], dtype=object)  # UNKNOWN, being -1, picks the last
     cells = np.empty(len(everywhere), object)
+    place_of = {number: place for place, each in enumerate(columns, 1) for number in each.holds}
     for row, item in enumerate(table.items):
         cells[0], cells[places] = escape_name(item), spellings[table.answers[row, questions]]
         if table.probabilities is not None:
-            chances = _chances(table, (row, questions))
+            chances = table.chances((row, questions))
             graded = (chances > 0) & (chances < 1)
             cells[places[graded]] = chances[graded].astype(str)
         cells[list(written)] = [texts[row] for texts in written.values()]
-        yield SheetRow(cells.tolist(), [0, *written])
-
-
-def _chances(table: Table, cells: Any) -> NDArray[np.float32]:
-    """What a sheet can hold of these cells: the graded chance where it agrees with the plain answer."""
-    answers = table.answers[cells]
-    plain = np.where(answers == UNKNOWN, np.float32("nan"), answers)
-    if table.probabilities is None:
-        return plain
-    chances = table.probabilities[cells]
-    agrees = (answers != UNKNOWN) & ~np.isnan(chances) & ((chances > 0.5) == (answers == YES))
-    return np.where(agrees, chances, plain)
+        labelled = [] if table.model_labelled is None else np.flatnonzero(table.model_labelled[row]).tolist()
+        yield SheetRow(cells.tolist(), [0, *written], [place_of[number] for number in labelled])
 
 
 def _asking_columns(table: Table) -> Iterator[_Column]:
@@ -86,12 +82,13 @@ def _asking_columns(table: Table) -> Iterator[_Column]:
             after = trait.after if trait.after and trait.after in table.askable_pool else ""
             column.says |= {"help": table.notes.help.get(trait.text, ""), "after": after}
             column.cost = cost
+            column.holds = list(map(table.question_pool.index, trait.questions)) if compact else ()
             yield column
         if not trait or not is_compact[trait]:
             says = {"help": table.notes.help.get(text, ""), "part of": trait.text if trait else ""}
             if table.probabilities is not None and could_be_amounts(text):
                 says["type"] = "yes/no"
-            yield _Column(escape_name(text), number, says, cost)
+            yield _Column(escape_name(text), number, says, cost, [number])
 
 
 def _compact_column(table: Table, trait: Choice | Measure) -> _Column | None:
@@ -101,7 +98,7 @@ def _compact_column(table: Table, trait: Choice | Measure) -> _Column | None:
     one_cost = table.costs is None or len(set(table.costs[numbers])) == 1
     if not in_order or not one_cost or any(text in table.notes.help for text in trait.questions):
         return None
-    chances = _chances(table, (slice(None), numbers)).T
+    chances = table.chances((slice(None), numbers)).T
     shown = chances > 0.5
     if isinstance(trait, Choice):
         keys = set(map(plain_spelling, trait.states)) - {""}

@@ -17,7 +17,9 @@ from wilkins_shared.tables.traits import Choice, Measure, Notes, select_traits
 
 YES, NO, UNKNOWN = 1, 0, -1
 MAX_CELLS = 100_000_000
-OPTIONAL_ARRAYS = ("margins", "probabilities", "priors", "costs")
+OPTIONAL_ARRAYS = ("margins", "probabilities", "priors", "costs", "model_labelled")
+# What each array of [item, question] holds where nothing is known.
+BLANK_CELL = {"answers": UNKNOWN, "margins": np.nan, "probabilities": np.nan, "model_labelled": False}
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Table:
     traits: tuple[Choice | Measure, ...] = ()
     notes: Notes = field(default_factory=Notes)
     folder: Path | None = None  # that it was loaded from, where its pictures are
+    model_labelled: NDArray[np.bool_] | None = None  # [item, question]: a model gave the answer
 
     def __post_init__(self) -> None:
         check_size(len(self.items), len(self.questions))
@@ -60,6 +63,9 @@ class Table:
         self._coerce("probabilities", self.shape, np.float32)
         self._coerce("priors", self.shape[:1], np.float64)
         self._coerce("costs", self.shape[1:], np.float64)
+        self._coerce("model_labelled", self.shape, np.bool_)
+        if self.model_labelled is not None:  # a blank is nobody's
+            object.__setattr__(self, "model_labelled", self.model_labelled & (self.answers != UNKNOWN))
         if self.probabilities is not None and ((self.probabilities < 0) | (self.probabilities > 1)).any():
             raise InvalidInput("A table's probabilities must lie between 0 and 1.")
         for name, weights in (("priors", self.priors), ("costs", self.costs)):
@@ -95,7 +101,7 @@ class Table:
         return read_table(Path(path), ReadOptions(**options))
 
     def save(self, path: str | Path) -> None:
-        """Write the format that the file's ending names. Only `.npz` keeps the margins and the manifest."""
+        """Write the format that the file's ending names. Only `.npz` keeps every margin and the manifest."""
         from wilkins_shared.tables.formats import write_table
 
         write_table(self, Path(path))
@@ -127,6 +133,12 @@ class Table:
         return int(np.count_nonzero(self.answers != UNKNOWN))
 
     @property
+    def blanks(self) -> NDArray[np.bool_]:
+        """[item, question]: the cell has neither an answer nor a grade."""
+        unknown = self.answers == UNKNOWN
+        return unknown if self.probabilities is None else unknown & np.isnan(self.probabilities)
+
+    @property
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The arrays that this table has, by field name."""
         fields = {name: getattr(self, name) for name in ("answers", *OPTIONAL_ARRAYS)}
@@ -148,6 +160,16 @@ class Table:
         return (
             hashlib.sha256((self.digest + traits).encode()).hexdigest()[:16] if self.traits else self.digest
         )
+
+    def chances(self, cells: Any = ...) -> NDArray[np.float32]:
+        """The chance of yes in these cells, NaN where unknown. A grade counts if it fits the answer."""
+        answers = self.answers[cells]
+        plain = np.where(answers == UNKNOWN, np.float32("nan"), answers)
+        if self.probabilities is None:
+            return plain
+        grades = self.probabilities[cells]
+        agrees = (answers != UNKNOWN) & ~np.isnan(grades) & ((grades > 0.5) == (answers == YES))
+        return np.where(agrees, grades, plain)
 
     def cost_of(self, kind: str, text: str) -> float:
         """What an "ask" or a "guess" takes from the budget."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.table import UNKNOWN, Manifest, Table
+from wilkins_shared.tables.table import BLANK_CELL, UNKNOWN, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure
 from wilkins_solver.answerers.ranges import Ranges
 from wilkins_solver.answerers.styles import ANSWERS, GRADES, LEAST_SLIP, STYLES, answer_chances, cell_levels
@@ -57,11 +57,14 @@ def learn_from(table: Table, games: Sequence[ConfirmedGame], add_items_after: in
     said = _gather(table, used)
     chances = _updated_chances(table, said)
     decided = np.where(chances > 0.5, 1, np.where(chances < 0.5, 0, table.answers))
+    labelled = table.model_labelled
     enough = len(said.games) >= SLIP_EVIDENCE
     learned = replace(
         table,
         answers=decided.astype(np.int8),
         probabilities=chances,
+        # A model's answer that the players overturned is now theirs.
+        model_labelled=None if labelled is None else labelled & (decided == table.answers),
         traits=tuple(
             _stretched(table, each, used) if isinstance(each, Measure) else each for each in table.traits
         ),
@@ -87,11 +90,10 @@ def _with_items(table: Table, names: list[str]) -> Table:
     """New rows, with every cell unknown."""
     if not names:
         return table
-    blanks = {"answers": UNKNOWN, "margins": np.nan, "probabilities": np.nan}
     arrays = {
-        name: np.pad(values, ((0, len(names)), (0, 0)), constant_values=blanks[name])
+        name: np.pad(values, ((0, len(names)), (0, 0)), constant_values=BLANK_CELL[name])
         for name, values in table.arrays.items()
-        if name in blanks
+        if name in BLANK_CELL
     }
     priors = None if table.priors is None else np.pad(table.priors, (0, len(names)), "median")
     gaps = np.full(len(names), np.nan)

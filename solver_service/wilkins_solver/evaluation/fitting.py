@@ -9,7 +9,7 @@ import numpy as np
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import Pool, name_key
-from wilkins_shared.tables.table import UNKNOWN, Table
+from wilkins_shared.tables.table import BLANK_CELL, Table
 
 NAMES_SHOWN = 20
 
@@ -50,7 +50,7 @@ def _shared(ours: Pool, theirs: Pool) -> list[str]:
 
 
 def _with_blank_rows(table: Table, count: int) -> dict[str, Any]:
-    blanks = {"answers": UNKNOWN, "margins": np.nan, "probabilities": np.nan}
+    blanks = dict(BLANK_CELL)
     if table.priors is not None:
         blanks["priors"] = float(np.median(table.priors))
     return {

@@ -18,6 +18,7 @@ from wilkins_shared.tables.reading.kinds import kinds_of
 from wilkins_shared.tables.reading.merging import Cases
 from wilkins_shared.tables.reading.naming import NameCheck, doubt_names, item_names
 from wilkins_shared.tables.reading.options import ReadOptions
+from wilkins_shared.tables.reading.provenance import is_record, with_record
 from wilkins_shared.tables.reading.sheet import Sheet
 from wilkins_shared.tables.reading.spellings import (
     CROSSES,
@@ -38,6 +39,8 @@ def table_from_sheet(sheet: Sheet, options: ReadOptions) -> Table:
     layout = sheet.layout
     columns = [Column(sheet, index) for index in range(len(layout.headings)) if index != layout.name_column]
     columns = [column for column in columns if column.heading or column.variety]
+    record = list(filter(is_record, columns))
+    columns = [column for column in columns if column not in record]
     doubt_names(sheet, columns, options)
     kinds = kinds_of(columns, options)
     cases = Cases(sheet.names, options.merge_rows)
@@ -47,6 +50,8 @@ def table_from_sheet(sheet: Sheet, options: ReadOptions) -> Table:
     pictures = _addresses(kinds, "picture", of_row, picture_path, "a picture within the table's folder")
     links = _addresses(kinds, "link", of_row, web_link, "an http or https link")
     priors = next((cases.reduce(np.add, _priors(each)) for each in columns if kinds[each] == "prior"), None)
+    if record:
+        table = with_record(table, record, cases.item_of_row)
     if priors is None and not pictures and not links:
         return table
     return replace(table, priors=priors, notes=replace(table.notes, pictures=pictures, links=links))

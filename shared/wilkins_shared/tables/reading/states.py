@@ -23,7 +23,8 @@ def join_states(states: Sequence[str], labels: Sequence[str] | None = None) -> s
 
 
 def _quote(text: str) -> str:
-    return text if _NEEDS_NO_QUOTES.fullmatch(text) else '"' + text.replace('"', '""') + '"'
+    is_plain = _NEEDS_NO_QUOTES.fullmatch(text) and "  " not in text
+    return text if is_plain else '"' + text.replace('"', '""') + '"'
 
 
 def _unquote(text: str) -> str:
