@@ -1,27 +1,27 @@
 """Answers cells: from the store if they are there, and otherwise through the engine into the store."""
 
-import math
 import threading
-import time
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 
 from wilkins_oracle.answers import AnswerStore
-from wilkins_oracle.batcher import Batcher, Priority
-from wilkins_oracle.engines.base import Engine
+from wilkins_oracle.batcher import Batcher
+from wilkins_oracle.batches import Priority
+from wilkins_oracle.engines.base import Engine, Writer
 from wilkins_oracle.metrics import OracleMetrics
+from wilkins_oracle.prompt import CONTEST_TEMPLATE, of_any_subject
 from wilkins_oracle.settings import OracleSettings
 from wilkins_oracle.watchdog import Watchdog
+from wilkins_oracle.work import Answering, Writing
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import EngineFailure
-from wilkins_shared.logs import log_event
+from wilkins_shared.errors import CannotWrite
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.wire import OracleInfo
 
 RECENT_ANSWERS = 20_000
-LOG_SECONDS = 10.0
 
 
 class Oracle:
@@ -40,10 +40,10 @@ class Oracle:
             **asdict(settings.rules),
         )
         self._recent: dict[Cell, Verdict] = {}
-        self._logged_at = -math.inf
-        self._batcher = Batcher(
-            self._compute, engine.batch_size, settings.queue_cells, settings.engine_timeout
-        )
+        self._can_write = isinstance(engine, Writer)
+        self._asks_about_animals = CONTEST_TEMPLATE in (engine.identity.prompt or "")
+        self._answering = partial(Answering, self.watchdog, self._store, metrics)
+        self._batcher = Batcher(engine.batch_size, settings.queue_cells, settings.engine_timeout)
         metrics.queue_depth.set_function(self._batcher.depth)
 
     def info(self) -> OracleInfo:
@@ -53,15 +53,36 @@ class Oracle:
         return self._settings.pools
 
     def answer(
-        self, cells: Sequence[Cell], priority: Priority = Priority.BULK, gone: threading.Event | None = None
+        self,
+        cells: Sequence[Cell],
+        priority: Priority = Priority.BULK,
+        gone: threading.Event | None = None,
+        *,
+        any_subject: bool = False,
     ) -> list[Verdict]:
-        keys = {name: name_key(name) for name in {name for cell in cells for name in cell}}
-        wanted = [(keys[item], keys[question]) for item, question in cells]
-        verdicts = self._look_up(wanted)
+        """With `any_subject`, an item outside the pools is not taken for an animal."""
+        items = {item: self._item_key(item, any_subject) for item in {item for item, _ in cells}}
+        questions = {question: name_key(question) for question in {question for _, question in cells}}
+        wanted = [(items[item], questions[question]) for item, question in cells]
+        verdicts = self._store.look_up(wanted)
+        self._metrics.store_hits.inc(len(verdicts))
         if missing := [cell for cell in dict.fromkeys(wanted) if cell not in verdicts]:
-            missing.sort(key=lambda cell: cell[0])  # an engine computes each item's prefix once
-            verdicts |= self._batcher.answer(missing, priority, gone)
+            missing.sort()  # like beside like, since an engine computes once what a batch's prompts share
+            verdicts |= self._batcher.submit(self._answering, missing, priority, gone)
         return [verdicts[cell] for cell in wanted]
+
+    def write(
+        self, prompts: Sequence[str], max_tokens: int, gone: threading.Event | None = None
+    ) -> list[str]:
+        """The model's greedy reply to each prompt. These are not stored."""
+        if not self._can_write:
+            raise CannotWrite(
+                f"The {self._info.engine} engine cannot write text. Use an oracle that runs a model: "
+                "--engine transformers, vllm, remote or chat."
+            )
+        writing = partial(Writing, self.watchdog, max_tokens)
+        texts = self._batcher.submit(writing, list(dict.fromkeys(prompts)), Priority.BULK, gone)
+        return [texts[prompt] for prompt in prompts]
 
     def ask(self, cell: Cell, gone: threading.Event) -> Verdict:
         """Answer one cell, and remember it for `recall`."""
@@ -82,33 +103,6 @@ class Oracle:
         self._batcher.close()
         self.watchdog.close()
 
-    def _look_up(self, cells: list[Cell]) -> dict[Cell, Verdict]:
-        stored = self._store.look_up(cells)
-        self._metrics.store_hits.inc(len(stored))
-        return stored
-
-    def _compute(self, cells: list[Cell]) -> dict[Cell, Verdict]:
-        verdicts = self._look_up(cells)  # an earlier request in the queue may have asked the same
-        if missing := [cell for cell in dict.fromkeys(cells) if cell not in verdicts]:
-            started = time.perf_counter()
-            with self._metrics.failures.count_exceptions(EngineFailure):
-                computed = self.watchdog.answer(missing)
-            self._record(list(computed.values()), time.perf_counter() - started)
-            verdicts |= self._store.settle(computed)
-        return verdicts
-
-    def _record(self, verdicts: list[Verdict], seconds: float) -> None:
-        speed = len(verdicts) / max(seconds, 1e-9)
-        self._metrics.computed.inc(len(verdicts))
-        self._metrics.unparsed.inc(sum(not verdict.parsed for verdict in verdicts))
-        self._metrics.batch_seconds.observe(seconds)
-        self._metrics.speed.set(speed)
-        if time.monotonic() - self._logged_at > LOG_SECONDS:
-            self._logged_at = time.monotonic()
-            log_event(
-                "batch",
-                cells=len(verdicts),
-                cells_per_second=round(speed, 1),
-                queue_depth=self._batcher.depth(),
-                store_hits=self._metrics.registry.get_sample_value("wilkins_store_hits_total"),
-            )
+    def _item_key(self, item: str, any_subject: bool) -> str:
+        is_unknown = any_subject and self._asks_about_animals and item not in self.pools().items
+        return of_any_subject(name_key(item)) if is_unknown else name_key(item)

@@ -12,6 +12,14 @@ CONTEST_TEMPLATE = (
     "Answer with a single word, yes or no.\n"
     "Question: {question}"
 )
+# Stored answers are keyed by the mark and not by this text, so after a release, new wording needs a new mark.
+GENERAL_TEMPLATE = (
+    "You are answering a question about one specific thing.\n"
+    "The thing is: {item}.\n"
+    "Answer with a single word, yes or no.\n"
+    "Question: {question}"
+)
+GENERAL_MARK = "\nthing:"  # names are stripped, so none of a user's starts like this
 TEMPLATE_FIELDS = ("item", "question")
 MAX_REPLY_TOKENS = 5
 
@@ -36,8 +44,15 @@ def checked_template(template: str | None) -> str:
     return template
 
 
+def of_any_subject(item: str) -> str:
+    """The item, marked so that its cells get the general prompt and their own place in the store."""
+    return GENERAL_MARK + item
+
+
 def user_message(template: str, cell: Cell) -> str:
     item, question = cell
+    if item.startswith(GENERAL_MARK):
+        template, item = GENERAL_TEMPLATE, item.removeprefix(GENERAL_MARK)
     return template.format(item=item.strip().lower(), question=question.strip().lower())
 
 

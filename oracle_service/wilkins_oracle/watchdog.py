@@ -8,10 +8,12 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TypeVar, cast
 
-from wilkins_oracle.engines.base import PROBE_CELLS, Engine
+from wilkins_oracle.engines.base import PROBE_CELLS, Engine, Preparer, Writer
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput
 from wilkins_shared.logs import log_event
@@ -20,6 +22,8 @@ TICK_SECONDS = 0.25
 RETRY_SECONDS = 1.0  # from a failure to the next probe
 IDLE_SECONDS = (5.0, 60.0)  # the least and the most between probes of an engine that has no other work
 PROBE_SHARE = 0.01  # of an idle engine's time
+
+Result = TypeVar("Result")
 
 
 class Watchdog:
@@ -34,19 +38,18 @@ class Watchdog:
         self._idle_seconds = IDLE_SECONDS[0]
         self._probe_at = time.monotonic() + self._idle_seconds
 
-    def answer(self, cells: Sequence[Cell]) -> dict[Cell, Verdict]:
-        with self._turn:
-            self._busy_since = time.monotonic()
-            try:
-                verdicts = self._checked_answer(cells)
-            except EngineFailure:
-                self._in_doubt = True
-                self._probe_at = min(self._probe_at, time.monotonic() + RETRY_SECONDS)
-                raise
-            finally:
-                self._busy_since = math.inf
-            self._note_success()
-            return verdicts
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        return self.prepare(cells)()
+
+    def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Verdict]]:
+        """Do what needs no device, even while the engine is busy. The result does the rest."""
+        engine = self._engine
+        with _engine_errors():
+            compute = engine.prepare(cells) if isinstance(engine, Preparer) else partial(engine.answer, cells)
+        return partial(self._call, lambda: _checked(compute(), len(cells)))
+
+    def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        return self._call(partial(cast(Writer, self._engine).write, prompts, max_tokens))
 
     def check(self) -> None:
         """Raise while the engine is hung or down. Anyone may read the message, so it quotes no engine."""
@@ -64,6 +67,23 @@ class Watchdog:
     def close(self) -> None:
         self._closed.set()
         self._engine.close()
+
+    def _call(self, call: Callable[[], Result]) -> Result:
+        with self._turn:
+            self._busy_since = time.monotonic()
+            try:
+                with _engine_errors():
+                    result = call()
+                if time.monotonic() - self._busy_since > self._timeout:
+                    raise EngineFailure(f"The engine took over the limit of {self._timeout:g} s.")
+            except EngineFailure:
+                self._in_doubt = True
+                self._probe_at = min(self._probe_at, time.monotonic() + RETRY_SECONDS)
+                raise
+            finally:
+                self._busy_since = math.inf
+            self._note_success()
+            return result
 
     def _watch(self, patience: float, give_up: Callable[[EngineFailure], None]) -> None:
         probe = threading.Thread()
@@ -103,15 +123,20 @@ class Watchdog:
         self._in_doubt, self._down_since = False, math.inf
         self._probe_at = time.monotonic() + self._idle_seconds
 
-    def _checked_answer(self, cells: Sequence[Cell]) -> dict[Cell, Verdict]:
-        try:
-            verdicts = dict(zip(cells, self._engine.answer(cells), strict=True))
-        except (EngineFailure, InvalidInput):
-            raise
-        except (Exception, SystemExit) as error:
-            raise EngineFailure(f"The engine failed with {type(error).__name__}: {error}") from error
-        if time.monotonic() - self._busy_since > self._timeout:
-            raise EngineFailure(f"The engine took over the limit of {self._timeout:g} s.")
-        if any(v.margin is not None and not math.isfinite(v.margin) for v in verdicts.values()):
-            raise EngineFailure("The engine gave a margin that is NaN or infinite.")
-        return verdicts
+
+@contextmanager
+def _engine_errors() -> Iterator[None]:
+    try:
+        yield
+    except (EngineFailure, InvalidInput):
+        raise
+    except (Exception, SystemExit) as error:
+        raise EngineFailure(f"The engine failed with {type(error).__name__}: {error}") from error
+
+
+def _checked(verdicts: list[Verdict], count: int) -> list[Verdict]:
+    if len(verdicts) != count:
+        raise EngineFailure(f"The engine gave {len(verdicts)} answers for {count} cells.")
+    if any(v.margin is not None and not math.isfinite(v.margin) for v in verdicts):
+        raise EngineFailure("The engine gave a margin that is NaN or infinite.")
+    return verdicts

@@ -40,6 +40,7 @@ from wilkins_shared.wire import (
     OracleInfo,
     Origin,
     PoolsReply,
+    WriteReply,
 )
 
 logging.getLogger("stamina").setLevel(logging.ERROR)  # a retry that fails for good is raised anyway
@@ -100,9 +101,18 @@ class OracleClient:
             self._pools = pools = Pools.of(reply.items, reply.questions)
         return pools
 
-    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        starts = range(0, len(cells), CELLS_PER_REQUEST)
-        return [v for start in starts for v in self._answer(list(cells[start : start + CELLS_PER_REQUEST]))]
+    def answer(self, cells: Sequence[Cell], *, any_subject: bool = False) -> list[Verdict]:
+        """With `any_subject`, an item outside the oracle's pools is not taken for an animal."""
+        options = {"any_subject": True} if any_subject else {}  # an older oracle refuses the field
+        parts = (list(cells[at : at + CELLS_PER_REQUEST]) for at in range(0, len(cells), CELLS_PER_REQUEST))
+        return [verdict for part in parts for verdict in self._answer(part, options)]
+
+    def write(self, prompts: Sequence[str], max_tokens: int = 64) -> list[str]:
+        """The model's greedy reply to each of up to 16 prompts."""
+        body = {"prompts": list(prompts), "max_tokens": max_tokens}
+        reply = self._call(WriteReply, "/write", body, BULK_TIMEOUT)
+        self._check_origin(reply)
+        return reply.texts
 
     def new_game(
         self, item: str | None = None, budget: int | None = None, *, game_id: str | None = None
@@ -134,15 +144,16 @@ class OracleClient:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _answer(self, cells: list[Cell]) -> list[Verdict]:
+    def _answer(self, cells: list[Cell], options: dict[str, bool]) -> list[Verdict]:
         items, questions = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
         reply: GridReply | BatchReply
         if len(items) * len(questions) == len(cells) and cells == list(product(items, questions)):
-            reply = self._call(GridReply, "/ask/grid", {"items": items, "questions": questions}, BULK_TIMEOUT)
+            grid = {"items": items, "questions": questions, **options}
+            reply = self._call(GridReply, "/ask/grid", grid, BULK_TIMEOUT)
             answers, margins = list(chain(*reply.answers)), list(chain(*reply.margins))
         else:
             pairs = [{"item": item, "question": question} for item, question in cells]
-            reply = self._call(BatchReply, "/ask/batch", {"pairs": pairs}, BULK_TIMEOUT)
+            reply = self._call(BatchReply, "/ask/batch", {"pairs": pairs, **options}, BULK_TIMEOUT)
             answers, margins = reply.answers, reply.margins
         if not len(answers) == len(margins) == len(cells):
             raise OracleFailure(

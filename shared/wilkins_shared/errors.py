@@ -35,6 +35,12 @@ class UnknownCell(InvalidInput):
     code = "unknown_cell"
 
 
+class CannotWrite(InvalidInput):
+    """The oracle's engine only answers cells."""
+
+    code = "cannot_write"
+
+
 class TooLarge(InvalidInput):
     code = "too_large"
     status = 413

@@ -8,6 +8,7 @@ from wilkins_shared.game import ID_PATTERN, MAX_BUDGET
 from wilkins_shared.tables.names import MAX_NAME_LENGTH
 
 MAX_REQUEST_CELLS = 100_000
+MAX_PROMPTS, MAX_PROMPT_LENGTH, MAX_WRITTEN_TOKENS = 16, 4000, 128
 
 
 Text = Annotated[str, StringConstraints(max_length=MAX_NAME_LENGTH, pattern=r"\S")]
@@ -31,13 +32,24 @@ class Pair(Request):
     question: Text = Field(examples=["does it live in water?"])
 
 
-class BatchRequest(Request):
+class BulkRequest(Request):
+    any_subject: bool = Field(False, description="Items outside the pools need not be animals.")
+
+
+class BatchRequest(BulkRequest):
     pairs: Annotated[list[Pair], _BULK]
 
 
-class GridRequest(Request):
+class GridRequest(BulkRequest):
     items: Annotated[list[Text], _BULK, Field(validation_alias=AliasChoices("items", "animals"))]
     questions: Annotated[list[Text], _BULK]
+
+
+class WriteRequest(Request):
+    prompts: list[Annotated[str, StringConstraints(max_length=MAX_PROMPT_LENGTH, pattern=r"\S")]] = Field(
+        min_length=1, max_length=MAX_PROMPTS, fail_fast=True, examples=[["Name three kitchen tools."]]
+    )
+    max_tokens: int = Field(default=64, ge=1, le=MAX_WRITTEN_TOKENS, strict=True)
 
 
 class NewGame(Request):
@@ -96,6 +108,10 @@ class BatchReply(BulkReply):
 class GridReply(BulkReply):
     answers: list[list[Answer]]
     margins: list[list[float | None]]
+
+
+class WriteReply(Origin):
+    texts: list[str]
 
 
 class Turn(BaseModel):

@@ -1,4 +1,4 @@
-"""Routes that answer cells, singly and in bulk."""
+"""Routes that answer cells, singly and in bulk, and the one that writes text."""
 
 import threading
 from collections.abc import Iterable
@@ -23,6 +23,8 @@ from wilkins_shared.wire import (
     GridReply,
     GridRequest,
     Pair,
+    WriteReply,
+    WriteRequest,
 )
 
 BYTES_PER_CELL = 50  # about a pair in JSON, so a body's length tells its cells before it is read
@@ -37,9 +39,11 @@ def room_for(cells: int) -> Room:
 def answer_routes(startup: Startup[OracleService]) -> APIRouter:
     router = APIRouter(tags=["answers"])
 
-    async def in_bulk(request: Request, cells: Iterable[Cell], count: int) -> dict[str, Any]:
+    async def in_bulk(
+        request: Request, cells: Iterable[Cell], count: int, any_subject: bool
+    ) -> dict[str, Any]:
         request.state.lease.cover(count * BYTES_PER_CELL)
-        return await while_wanted(request, partial(_bulk_reply, startup.core.oracle, cells))
+        return await while_wanted(request, partial(_bulk_reply, startup.core.oracle, cells, any_subject))
 
     @router.post("/ask")
     async def ask(request: Request, pair: Pair) -> AskReply:
@@ -52,7 +56,7 @@ def answer_routes(startup: Startup[OracleService]) -> APIRouter:
     async def ask_batch(request: Request, batch: BatchRequest) -> BatchReply:
         """Answer any pairs, in order."""
         cells = ((pair.item, pair.question) for pair in batch.pairs)
-        return BatchReply(**await in_bulk(request, cells, len(batch.pairs)))
+        return BatchReply(**await in_bulk(request, cells, len(batch.pairs), batch.any_subject))
 
     @router.post("/ask/grid")
     async def ask_grid(request: Request, grid: GridRequest) -> GridReply:
@@ -61,15 +65,24 @@ def answer_routes(startup: Startup[OracleService]) -> APIRouter:
         if height * width > MAX_REQUEST_CELLS:
             message = f"{height:,} × {width:,} cells are over the limit of {MAX_REQUEST_CELLS:,} a request."
             raise TooLarge(message, limit=MAX_REQUEST_CELLS)
-        reply = await in_bulk(request, product(grid.items, grid.questions), height * width)
+        reply = await in_bulk(request, product(grid.items, grid.questions), height * width, grid.any_subject)
         reply.update({name: _rows(reply[name], height, width) for name in ("answers", "margins")})
         return GridReply(**reply)
+
+    @router.post("/write")
+    async def write(request: Request, order: WriteRequest) -> WriteReply:
+        """Have the model write a short reply to each prompt. It waits in line with bulk work."""
+        oracle = startup.core.oracle
+        texts = await while_wanted(request, partial(oracle.write, order.prompts, order.max_tokens))
+        return WriteReply(oracle_id=oracle.info().oracle_id, store_id=oracle.info().store_id, texts=texts)
 
     return router
 
 
-def _bulk_reply(oracle: Oracle, cells: Iterable[Cell], gone: threading.Event) -> dict[str, Any]:
-    verdicts = oracle.answer(list(cells), gone=gone)
+def _bulk_reply(
+    oracle: Oracle, cells: Iterable[Cell], any_subject: bool, gone: threading.Event
+) -> dict[str, Any]:
+    verdicts = oracle.answer(list(cells), gone=gone, any_subject=any_subject)
     return {
         "oracle_id": oracle.info().oracle_id,
         "store_id": oracle.info().store_id,

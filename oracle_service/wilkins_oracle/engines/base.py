@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from wilkins_shared.cells import CellSource
+from wilkins_shared.cells import Cell, CellSource, Verdict
+from wilkins_shared.errors import EngineFailure
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-3B-Instruct"
 PROBE_CELLS = (("lion", "is it a mammal?"), ("great white shark", "can it fly?"))
@@ -46,3 +48,28 @@ class Engine(CellSource, Protocol):
     batch_size: int  # the most cells in one call, and so the longest that a game turn waits
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Preparer(Protocol):
+    """An engine with work to do before its device can start."""
+
+    def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Verdict]]:
+        """Safe from any thread at any time. The result is called as `answer` would be, or never."""
+
+
+@runtime_checkable
+class Writer(Protocol):
+    """An engine that can also write free text."""
+
+    def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        """The greedy reply to each prompt, which is one user message."""
+
+
+def check_at_start_up(engine: Engine) -> None:
+    """Ask two plain questions now, so that a model that overflows never gets to serve."""
+    try:
+        engine.answer(PROBE_CELLS)
+    except EngineFailure as error:
+        engine.close()
+        raise EngineFailure(f"The start-up check failed. {error.message}") from error

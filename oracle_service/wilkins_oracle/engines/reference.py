@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
-from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.chat import Chat, Reply, check_at_start_up
+from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
+from wilkins_oracle.engines.models.chat import Chat, Reply
 from wilkins_oracle.engines.models.devices import load_model
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS
 from wilkins_shared.cells import Cell, Verdict

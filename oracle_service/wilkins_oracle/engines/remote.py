@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.chat import Chat, Reply, check_at_start_up
+from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
+from wilkins_oracle.engines.models.chat import Chat, Reply
 from wilkins_oracle.engines.models.checkpoint import dtype_name
 from wilkins_oracle.engines.models.completions import (
     answer_in_two_rounds,

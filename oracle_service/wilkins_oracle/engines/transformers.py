@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.chat import Chat, check_at_start_up
+from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
+from wilkins_oracle.engines.models.chat import Chat
 from wilkins_oracle.engines.models.devices import cells_per_call, load_model
 from wilkins_oracle.engines.reference import PlainGenerator
 from wilkins_oracle.engines.tree.decoder import is_llama_shaped

@@ -10,8 +10,8 @@ import torch
 from vllm import LLM, SamplingParams
 from vllm.platforms import current_platform
 
-from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.chat import Chat, Reply, check_at_start_up
+from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
+from wilkins_oracle.engines.models.chat import Chat, Reply
 from wilkins_oracle.engines.models.completions import (
     answer_in_two_rounds,
     refuse_generate_only_settings,

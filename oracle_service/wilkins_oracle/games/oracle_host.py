@@ -2,7 +2,7 @@
 
 import threading
 
-from wilkins_oracle.batcher import Priority
+from wilkins_oracle.batches import Priority
 from wilkins_oracle.games.hosted import Game, check_origin
 from wilkins_oracle.oracle import Oracle
 from wilkins_shared.errors import EngineFailure, InvalidInput, UnknownCell

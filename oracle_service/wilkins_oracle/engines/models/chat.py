@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from transformers import AutoTokenizer
 
-from wilkins_oracle.engines.base import PROBE_CELLS, Engine, Identity, ModelOptions
+from wilkins_oracle.engines.base import Identity, ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint
 from wilkins_oracle.engines.models.weights import loading
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, parse_reply, user_message
@@ -127,12 +127,3 @@ class Chat:
         text = self._opening + message + self._closing
         cuts = [len(self._opening) + match.start() + 1 for match in self._control_tokens.finditer(message)]
         return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
-
-
-def check_at_start_up(engine: Engine) -> None:
-    """Ask two plain questions now, so that a model that overflows never gets to serve."""
-    try:
-        engine.answer(PROBE_CELLS)
-    except EngineFailure as error:
-        engine.close()
-        raise EngineFailure(f"The start-up check failed. {error.message}") from error
