@@ -1,6 +1,7 @@
 """Opens the engine that the settings name. Model libraries are imported only here, when asked for."""
 
 from wilkins_oracle.engines.base import Engine
+from wilkins_oracle.engines.chat import ChatEngine
 from wilkins_oracle.engines.recorded import RecordedEngine
 from wilkins_oracle.engines.stub import StubEngine
 from wilkins_oracle.settings import OracleSettings
@@ -25,6 +26,8 @@ def open_engine(settings: OracleSettings) -> Engine:
                 from wilkins_oracle.engines.remote import RemoteEngine
 
                 return RemoteEngine(settings.model)
+        case "chat":
+            return ChatEngine(settings.model, settings.engine_timeout)
         case "recorded":
             if settings.table is None:
                 raise InvalidInput("The recorded engine needs a table.")
@@ -36,5 +39,5 @@ def open_engine(settings: OracleSettings) -> Engine:
         case "stub":
             return StubEngine(settings.stub_seed, settings.stub_script)
     raise InvalidInput(
-        f"No engine is called {settings.engine!r}: use vllm, transformers, remote, recorded or stub."
+        f"No engine is called {settings.engine!r}: use vllm, transformers, remote, chat, recorded or stub."
     )

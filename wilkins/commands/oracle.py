@@ -30,18 +30,21 @@ class EngineName(StrEnum):
     vllm = "vllm"
     transformers = "transformers"
     remote = "remote"
+    chat = "chat"
     recorded = "recorded"
     stub = "stub"
 
 
 def serve_oracle(
     engine: Annotated[EngineName, Option(help="What answers. The stub is for tests.")] = EngineName.vllm,
-    model: Annotated[str, Option(help="A Hugging Face name or a folder.")] = "Qwen/Qwen2.5-3B-Instruct",
+    model: Annotated[
+        str, Option(help="A Hugging Face name, a folder, or a chat server's name for it.")
+    ] = "Qwen/Qwen2.5-3B-Instruct",
     revision: Annotated[str | None, Option(help="The model's commit, branch or tag.")] = None,
     dtype: Annotated[str, Option(help="auto, float32, bfloat16 or float16.")] = "auto",
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
     template: Annotated[str | None, Option(help="A prompt with {item} and {question}.")] = None,
-    remote_url: Annotated[str | None, Option(help="The remote engine's OpenAI-compatible server.")] = None,
+    remote_url: Annotated[str | None, Option(help="The remote or chat engine's model server.")] = None,
     remote_key: Annotated[str | None, Option(help="That server's API key.")] = None,
     prefix_memory: Annotated[
         float | None, Option(min=0, help="Gigabytes in which the transformers engine keeps items' prefixes.")

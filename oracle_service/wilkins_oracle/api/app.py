@@ -30,7 +30,7 @@ def oracle_app(settings: OracleSettings, token: str | None) -> tuple[FastAPI, St
         service = open_oracle(settings, metrics, startup.resources)
         startup.checks += [partial(check_database, service.database), service.oracle.watchdog.check]
         # Only a new process frees a hung thread and its GPU. But it would not bring a remote server back.
-        patience = math.inf if settings.engine == "remote" else settings.engine_patience
+        patience = math.inf if settings.engine in ("remote", "chat") else settings.engine_patience
         service.oracle.watchdog.watch(patience, startup.fail)
         startup.publish(service)
 
