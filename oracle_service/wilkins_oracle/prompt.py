@@ -44,6 +44,12 @@ def checked_template(template: str | None) -> str:
     return template
 
 
+def ends_with_question(template: str) -> bool:
+    """Whether every {item} comes before the first {question}."""
+    fields = [field[1] for field in Formatter().parse(template)]
+    return "item" not in fields[fields.index("question") :]
+
+
 def of_any_subject(item: str) -> str:
     """The item, marked so that its cells get the general prompt and their own place in the store."""
     return GENERAL_MARK + item

@@ -1,6 +1,7 @@
 """Plain `generate`, as the contest's oracle calls it: the slow twin that other engines must match."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -19,12 +20,14 @@ class PlainGenerator:
         self._model, self._chat = model, chat
         self.batch_size = batch_size
 
-    def replies(self, cells: Sequence[Cell]) -> list[Reply]:
-        prompts = self._chat.encode(cells)
-        batches = (prompts[at : at + self.batch_size] for at in range(0, len(prompts), self.batch_size))
-        return [reply for batch in batches for reply in self._generate(batch)]
+    def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Reply]]:
+        return partial(self.write, self._chat.encode(cells), MAX_REPLY_TOKENS)
 
-    def _generate(self, prompts: list[list[int]]) -> list[Reply]:
+    def write(self, prompts: list[list[int]], max_tokens: int) -> list[Reply]:
+        batches = (prompts[at : at + self.batch_size] for at in range(0, len(prompts), self.batch_size))
+        return [reply for batch in batches for reply in self._generate(batch, max_tokens)]
+
+    def _generate(self, prompts: list[list[int]], max_tokens: int) -> list[Reply]:
         width = max(map(len, prompts))
         # The repetition penalty sees padding too, so pad with a token that the prompt holds anyway.
         padded = [prompt[:1] * (width - len(prompt)) + prompt for prompt in prompts]
@@ -32,7 +35,7 @@ class PlainGenerator:
         output = self._model.generate(
             input_ids=torch.tensor(padded, device=self._model.device),
             attention_mask=torch.tensor(mask, device=self._model.device),
-            max_new_tokens=MAX_REPLY_TOKENS,
+            max_new_tokens=max_tokens,
             do_sample=False,
             num_beams=1,
             pad_token_id=self._chat.tokenizer.eos_token_id,
@@ -58,7 +61,7 @@ class ReferenceEngine:
         check_at_start_up(self)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        return [self._chat.verdict(reply) for reply in self._generator.replies(cells)]
+        return [self._chat.verdict(reply) for reply in self._generator.prepare(cells)()]
 
     def close(self) -> None:
         vars(self).pop("_generator", None)

@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,12 +9,11 @@ from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
 from wilkins_oracle.engines.models.chat import Chat, Reply
 from wilkins_oracle.engines.models.checkpoint import dtype_name
 from wilkins_oracle.engines.models.completions import (
-    answer_in_two_rounds,
+    CompletingEngine,
     refuse_generate_only_settings,
     reply_from_logprobs,
 )
 from wilkins_oracle.engines.models.server import ModelServer
-from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure
 
 PARALLEL_REQUESTS = 16
@@ -24,7 +22,7 @@ LLAMA_CPP_TOP_TOKENS = 40
 BATCH_SIZES = (16, 64, 256, 1024, 4096)
 
 
-class RemoteEngine:
+class RemoteEngine(CompletingEngine):
     """Sends token ids, so the server's own chat template plays no part. Only the tokenizer is loaded here."""
 
     def __init__(self, options: ModelOptions) -> None:
@@ -41,9 +39,6 @@ class RemoteEngine:
         except BaseException:
             self.close()
             raise
-
-    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        return answer_in_two_rounds(self._chat, self._complete, cells)
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)

@@ -1,7 +1,7 @@
 """The engine for a CPU, a T4, and wherever vLLM is absent."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -45,7 +45,15 @@ class TransformersEngine:
         return TreeGenerator(model, chat, options.prefix_memory, self._is_borrowed)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        return [self._chat.verdict(reply) for reply in self.generator.replies(cells)]
+        return self.prepare(cells)()
+
+    def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Verdict]]:
+        generate = self.generator.prepare(cells)
+        return lambda: [self._chat.verdict(reply) for reply in generate()]
+
+    def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        replies = self.generator.write(self._chat.encode_messages(prompts, max_tokens), max_tokens)
+        return [self._chat.written(reply) for reply in replies]
 
     def close(self) -> None:
         vars(self).pop("generator", None)

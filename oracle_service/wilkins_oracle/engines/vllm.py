@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
@@ -13,17 +12,17 @@ from vllm.platforms import current_platform
 from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
 from wilkins_oracle.engines.models.chat import Chat, Reply
 from wilkins_oracle.engines.models.completions import (
-    answer_in_two_rounds,
+    CompletingEngine,
     refuse_generate_only_settings,
     reply_from_logprobs,
 )
 from wilkins_oracle.engines.models.devices import cells_per_call, choose_dtype
-from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput
 
-# With vLLM's own default of 64, the 52 or so tokens that an item's prompts share would fill no block.
+# Only whole blocks are cached, and an item's prompts share about 52 tokens, so blocks must be small.
 GPU_ARGUMENTS = {"block_size": 16, "max_num_seqs": 512, "max_num_batched_tokens": 8192}
 CPU_ARGUMENTS = {"block_size": 32, "enforce_eager": True, "max_num_batched_tokens": 2048}
+SHARE_OF_FREE_MEMORY = 0.9
 # The operator's own values win.
 ENVIRONMENT = {
     "VLLM_CPU_KVCACHE_SPACE": "2",  # GiB
@@ -33,7 +32,7 @@ ENVIRONMENT = {
 }
 
 
-class VllmEngine:
+class VllmEngine(CompletingEngine):
     def __init__(self, options: ModelOptions) -> None:
         device = _vllm_device(options.device)
         dtype = choose_dtype(options.dtype, device)
@@ -52,14 +51,11 @@ class VllmEngine:
                 dtype=dtype,
                 max_model_len=chat.context,
                 enable_prefix_caching=True,
-                **(CPU_ARGUMENTS if device.type == "cpu" else GPU_ARGUMENTS),
+                **(CPU_ARGUMENTS if device.type == "cpu" else gpu_arguments()),
             )
         except Exception as error:  # vLLM has no error tree
             raise EngineFailure(f"vLLM did not start: {error}") from error
         check_at_start_up(self)
-
-    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        return answer_in_two_rounds(self._chat, self._complete, cells)
 
     def close(self) -> None:
         self._llm.llm_engine.engine_core.shutdown()
@@ -70,8 +66,8 @@ class VllmEngine:
             max_tokens=length,
             repetition_penalty=self._chat.checkpoint.repetition_penalty,  # not read from the model otherwise
             logprob_token_ids=self._chat.labels,
-            logprobs=len(self._chat.labels),
             detokenize=False,
+            skip_clone=True,  # or it is copied for every prompt
         )
         try:
             results = self._generate([{"prompt_token_ids": ids} for ids in prompts], sampling)
@@ -98,6 +94,12 @@ class VllmEngine:
     def _reply(self, output: Any) -> Reply:
         steps = [{token: entry.logprob for token, entry in step.items()} for step in output.logprobs]
         return reply_from_logprobs(self._chat, list(output.token_ids), steps)
+
+
+def gpu_arguments() -> dict[str, Any]:
+    """vLLM will not start unless its share of the card is free, and its own default is nearly all of it."""
+    free, total = torch.cuda.mem_get_info()
+    return GPU_ARGUMENTS | {"gpu_memory_utilization": round(SHARE_OF_FREE_MEMORY * free / total, 3)}
 
 
 def _vllm_device(wanted: str) -> torch.device:

@@ -2,49 +2,59 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wilkins_oracle.engines.tree.token_tree import TokenTree, attention_blocks
+from wilkins_oracle.engines.tree.stems import Stems
+from wilkins_oracle.engines.tree.token_tree import TokenTree, padded
 
-prompts = st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=6), min_size=1, max_size=40)
-
-
-def spelling(tree, node):
-    return tree.tokens[tree.paths(np.array([node]))[0]][::-1].tolist()
+prompts = st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=6), min_size=1, max_size=30)
 
 
-@settings(derandomize=True, deadline=None)
-@given(prompts)
-def test_each_node_sees_its_ancestors_alone(prompts):
-    tree = TokenTree(0, 300)
-    for prompt in prompts:
-        tree.extend(prompt)
-    nodes = tree.take_fresh()
-    assert len(nodes) == len({tuple(prompt[: end + 1]) for prompt in prompts for end in range(len(prompt))})
+def starts(prompt):
+    return [tuple(prompt[: end + 1]) for end in range(len(prompt))]
 
-    queries = np.resize(nodes, -(-len(nodes) // 4) * 4)
-    keys, visible = attention_blocks(tree.paths(queries), 4)
-    assert set(keys.flat) <= set(nodes)
-    for at, node in enumerate(queries):
-        seen = sorted(spelling(tree, key) for key in keys[at // 4][visible[at // 4, at % 4]])
-        assert seen == [spelling(tree, node)[: end + 1] for end in range(tree.positions[node] + 1)]
+
+def spellings(tree):
+    return [tuple(tree.prompts[row, : end + 1]) for row, end in zip(tree.rows, tree.positions, strict=True)]
 
 
 @settings(derandomize=True, deadline=None)
 @given(prompts)
-def test_a_small_tree_reuses_its_slots(prompts):
-    tree = TokenTree(stem_room=5, scratch_room=8)
-    for prompt in prompts:
-        if tree.room < len(prompt):
-            tree.make_room()
-        stem = tree.extend(prompt[:3])
-        tree.keep(stem)
-        assert spelling(tree, tree.extend(prompt[3:], stem)) == prompt
+def test_the_nodes_are_the_distinct_starts_in_order(prompts):
+    tree = TokenTree(padded(sorted(prompts)))
+    spelt = spellings(tree)
+    assert spelt == sorted({start for prompt in prompts for start in starts(prompt)})
+    assert [list(spelt[tip]) for tip in tree.tips] == sorted(prompts)
+
+
+@settings(derandomize=True, deadline=None)
+@given(prompts, st.booleans(), st.integers(1, 3))
+def test_each_node_sees_its_ancestors_alone(prompts, is_sorted, step):
+    tree = TokenTree(padded(sorted(prompts) if is_sorted else prompts))
+    spelt, nodes = spellings(tree), np.arange(0, tree.size, step)
+    blocks = tree.blocks(nodes, 4)
+    assert set(blocks.queries.flat) == set(nodes)
+    for queries, keys, first, end in zip(*blocks, strict=True):
+        assert keys.max() <= queries.max()  # later nodes are not computed yet
+        for query in queries:
+            assert [spelt[key] for key in keys[(first <= query) & (query < end)]] == starts(spelt[query])
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(prompts, max_size=8), st.integers(0, 12), st.integers(0, 4))
+def test_a_slot_that_is_not_computed_again_still_holds_its_node(batches, room, stem_length):
+    stems, memory = Stems(room, scratch_room=180), {}
+    for batch in batches:
+        tree = TokenTree(padded(sorted(batch)))
+        slots, is_fresh, spare = stems.place(tree, np.minimum(tree.lengths, stem_length))
+        assert len({*slots, *spare}) == tree.size + len(spare) >= stems.scratch_room
+        memory.update(dict.fromkeys(spare))
+        for slot, fresh, spelling in zip(slots, is_fresh, spellings(tree), strict=True):
+            assert fresh or memory[slot] == spelling
+            memory[slot] = spelling
+    stems.trim()
+    assert len(stems) <= room
 
 
 def test_stems_outlive_scratch():
-    tree = TokenTree(stem_room=4, scratch_room=8)
-    tree.keep(tree.extend([1, 2, 3]))
-    tree.extend([1, 2, 3, 4, 5])
-    tree.take_fresh()
-    tree.make_room()
-    tree.extend([1, 2, 3, 4, 5])
-    assert tree.tokens[tree.take_fresh()].tolist() == [4, 5]
+    stems, tree = Stems(stem_room=4, scratch_room=8), TokenTree(padded([[1, 2, 3, 4, 5]]))
+    fresh = [tree.tokens[stems.place(tree, np.array([3]))[1]].tolist() for _ in range(2)]
+    assert fresh == [[1, 2, 3, 4, 5], [4, 5]]

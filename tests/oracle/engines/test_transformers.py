@@ -17,7 +17,7 @@ from wilkins_oracle.engines.tree import decoder
 from wilkins_oracle.engines.tree import generator as tree_generator
 from wilkins_oracle.engines.tree.projections import Projection
 from wilkins_oracle.prompt import CONTEST_TEMPLATE, parse_reply, user_message
-from wilkins_shared.errors import EngineFailure, InvalidInput
+from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
 
 
 def on_cpu(model, kind=TransformersEngine, **options):
@@ -60,6 +60,48 @@ def test_cold_warm_single_shuffled_and_repeated_calls_match_generate(tiny, tiny_
     order = random.Random(0).choices(range(len(CELLS)), k=100)
     assert_agree(on_cpu(tiny).answer([CELLS[at] for at in order]), [tiny_verdicts[at] for at in order])
     assert engine.answer([]) == []
+
+
+def test_prepared_batches_may_run_in_any_order_or_never(tiny, tiny_verdicts):
+    engine = on_cpu(tiny, prefix_memory=1e-4)
+    first, second, _ = map(engine.prepare, (CELLS[:20], CELLS[20:], [("eel", "why?")]))
+    later = second()
+    assert_agree(engine.answer([("eel", "why?"), *CELLS[::5]])[1:], tiny_verdicts[::5])
+    assert_agree(first() + later, tiny_verdicts)
+
+
+@pytest.mark.parametrize("settings", [{}, {"family": "olmo2"}])
+def test_written_text_is_generates(random_model, settings):
+    name, prompts = random_model(**settings), ["Name a bird.", "Name a bird. Why?", "why?", "Name a bird."]
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    expected = []
+    for prompt in prompts:
+        ids = tokenizer.apply_chat_template(
+            [{"role": "user", "content": prompt}],
+            add_generation_prompt=True,
+            return_dict=True,
+            return_tensors="pt",
+        )
+        reply = model.generate(**ids, max_new_tokens=12, do_sample=False)[0, ids.input_ids.shape[1] :]
+        expected.append(tokenizer.decode(reply, skip_special_tokens=True))
+    assert len(set(expected)) > 1
+    engine = on_cpu(name)
+    assert engine.write(prompts, 12) == expected
+    with pytest.raises(TooLarge, match="limit of 1012"):
+        engine.write(["🦁" * 1000], 12)
+
+
+def test_attention_never_goes_to_cudnn(tiny, monkeypatch):
+    attend, allowed = torch.nn.functional.scaled_dot_product_attention, set()
+
+    def spy(*arguments):
+        allowed.add(torch.backends.cuda.cudnn_sdp_enabled())
+        return attend(*arguments)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", spy)
+    on_cpu(tiny)
+    assert allowed == {False}
 
 
 @pytest.mark.model
@@ -107,9 +149,8 @@ def test_an_items_prefix_is_computed_once(tiny):
     generator = on_cpu(tiny).generator
 
     def cost(question):
-        generator.tree.make_room()
         before = generator.nodes_computed
-        replies = generator.replies([(item, question) for item in ITEMS[1:]])
+        replies = generator.prepare([(item, question) for item in ITEMS[1:]])()
         return (generator.nodes_computed - before - sum(len(r.tokens) - 1 for r in replies)) / len(replies)
 
     first, second = cost("can it fly?"), cost("can it fly?")
@@ -122,7 +163,7 @@ def test_little_memory_changes_no_answer(tiny, monkeypatch):
     expected = on_cpu(tiny).answer(cells)
     monkeypatch.setattr(tree_generator, "free_bytes", lambda device: 1 << 20)
     engine = on_cpu(tiny)
-    assert engine.generator.tree.capacity < 1300 and engine.generator.pass_nodes < 64
+    assert engine.generator.stems.capacity < 1300 and engine.generator.pass_nodes < 64
     for _ in range(2):
         assert_agree(engine.answer(cells), expected)
 
@@ -130,23 +171,23 @@ def test_little_memory_changes_no_answer(tiny, monkeypatch):
 @pytest.mark.parametrize("gigabytes", [0, 1e-4])
 def test_prefix_memory_bounds_the_cache_and_changes_no_answer(tiny, tiny_verdicts, gigabytes):
     engine = on_cpu(tiny, prefix_memory=gigabytes)
-    tree, slot_bytes = engine.generator.tree, engine.generator.decoder.slot_bytes
+    stems, slot_bytes = engine.generator.stems, engine.generator.decoder.slot_bytes
     engine.answer([(f"beast {number}", "why?") for number in range(40)])
     for _ in range(2):
         assert_agree(engine.answer(CELLS), tiny_verdicts)
-        tree.make_room()
-        kept = len(tree._children) * slot_bytes
+        stems.trim()
+        kept = len(stems) * slot_bytes
         assert 0.5 * gigabytes * 1e9 <= kept <= gigabytes * 1e9
-    assert (tree.capacity - tree.scratch_room) * slot_bytes <= gigabytes * 1e9
+    assert (stems.capacity - stems.scratch_room) * slot_bytes <= gigabytes * 1e9
 
 
 def test_backs_off_when_memory_runs_out(tiny, tiny_verdicts, monkeypatch):
     engine, run = on_cpu(tiny), decoder.TreeDecoder.run
 
-    def run_within_limit(self, tree, nodes, tips):
-        if len(nodes) > limit:
+    def run_within_limit(self, plan):
+        if len(plan.tokens) > limit:
             raise torch.cuda.OutOfMemoryError("CUDA out of memory")
-        return run(self, tree, nodes, tips)
+        return run(self, plan)
 
     monkeypatch.setattr(decoder.TreeDecoder, "run", run_within_limit)
     limit = 70

@@ -18,6 +18,12 @@ from wilkins_shared.errors import EngineFailure, InvalidInput
 
 pytestmark = pytest.mark.vllm
 TOLERANCE = 0.02 if torch.cuda.is_available() else 1e-3  # GPU attention kernels round even in float32
+PROMPTS = ["Name a bird.", "why?"]
+
+
+@pytest.fixture(scope="module")
+def written(tiny):
+    return TransformersEngine(ModelOptions(tiny, device="cpu")).write(PROMPTS, 8)
 
 
 def open_vllm(model, **options):
@@ -26,12 +32,13 @@ def open_vllm(model, **options):
     return VllmEngine(ModelOptions(model, **{"dtype": "float32"} | options))
 
 
-def check_every_way_of_asking(engine, expected):
+def check_every_way_of_asking(engine, expected, written):
     assert_agree(engine.answer(CELLS), expected, TOLERANCE)  # cold
     assert_agree(engine.answer(CELLS), expected, TOLERANCE)  # from the prefix cache
     assert_agree([engine.answer([cell])[0] for cell in CELLS], expected, TOLERANCE)
     order = random.Random(0).choices(range(len(CELLS)), k=100)
     assert_agree(engine.answer([CELLS[at] for at in order]), [expected[at] for at in order], TOLERANCE)
+    assert engine.write(PROMPTS, 8) == written
 
 
 def test_vllm_knows_every_field_sent_to_its_server(tiny):
@@ -47,12 +54,14 @@ def test_vllm_knows_every_field_sent_to_its_server(tiny):
     assert sampling.logprob_token_ids == body["logprob_token_ids"]
 
 
-def test_vllm_knows_the_settings_for_a_gpu(tiny):
+def test_vllm_knows_the_settings_for_a_gpu(tiny, monkeypatch):
     from vllm import EngineArgs, envs
 
-    from wilkins_oracle.engines.vllm import ENVIRONMENT, GPU_ARGUMENTS
+    from wilkins_oracle.engines.vllm import ENVIRONMENT, gpu_arguments
 
-    assert EngineArgs(tiny, **GPU_ARGUMENTS).block_size == 16
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (40 << 30, 80 << 30))
+    arguments = EngineArgs(tiny, **gpu_arguments())
+    assert (arguments.block_size, arguments.gpu_memory_utilization) == (16, 0.45)
     assert ENVIRONMENT.keys() <= envs.environment_variables.keys()
 
 
@@ -61,10 +70,10 @@ def test_a_device_that_this_vllm_lacks(tiny):
         open_vllm(tiny, device="mps")
 
 
-def test_embedded_it_matches_generate_until_it_dies(tiny, tiny_verdicts):
+def test_embedded_it_matches_generate_until_it_dies(tiny, tiny_verdicts, written):
     before = set(psutil.Process().children(recursive=True))
     with closing(open_vllm(tiny)) as engine:
-        check_every_way_of_asking(engine, tiny_verdicts)
+        check_every_way_of_asking(engine, tiny_verdicts, written)
         for worker in set(psutil.Process().children(recursive=True)) - before:
             if "resource_tracker" not in " ".join(worker.cmdline()):
                 worker.kill()
@@ -77,12 +86,12 @@ def test_an_overflow_fails_at_start_up(overflows_in_float16):
         open_vllm(overflows_in_float16, dtype="float16")
 
 
-def test_served_it_matches_generate(tiny, tiny_verdicts, tmp_path):
+def test_served_it_matches_generate(tiny, tiny_verdicts, written, tmp_path):
     with (
         vllm_server(tiny, tmp_path / "log") as url,
         closing(RemoteEngine(ModelOptions(tiny, url=url))) as engine,
     ):
-        check_every_way_of_asking(engine, tiny_verdicts)
+        check_every_way_of_asking(engine, tiny_verdicts, written)
 
 
 def test_the_oracle_answers_over_http_like_the_transformers_engine(services):

@@ -11,21 +11,27 @@ from transformers import AutoTokenizer
 
 from wilkins_oracle.engines.base import Identity, ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint
+from wilkins_oracle.engines.models.joining import Joiner
 from wilkins_oracle.engines.models.weights import loading
-from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, parse_reply, user_message
+from wilkins_oracle.prompt import (
+    MAX_REPLY_TOKENS,
+    checked_template,
+    ends_with_question,
+    parse_reply,
+    user_message,
+)
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
 
 MAX_CONTEXT_TOKENS = 1024  # prompt and reply together
 MESSAGE_MARK = "WILKINSMESSAGE"
 OVERFLOW_ADVICE = "It has probably overflowed: use the dtype bfloat16 or float32."
+NOT_FINITE = f"The model's scores are not finite numbers. {OVERFLOW_ADVICE}"
 
 
 class Reply(NamedTuple):
     tokens: list[int]  # may stop as soon as the answer is settled
-    label_scores: list[
-        float
-    ]  # of `Chat.labels` as first token, before any penalty; minus infinity if unknown
+    label_scores: list[float]  # of `Chat.labels` as first token, before any penalty; -inf if unknown
     finite: bool = True  # False if any step's scores held NaN or infinity
 
     def followed_by(self, more: "Reply") -> "Reply":
@@ -45,6 +51,9 @@ class Chat:
         self.labels = self._yes_labels + self._single_tokens(["No", "no"])
         self._control_tokens = self._control_token_pattern()
         self._end_tokens = frozenset(checkpoint.end_tokens)
+        joiner = Joiner(self.encode_whole)
+        can_join = ends_with_question(self.template) and joiner.passes_trial()
+        self._encode = joiner.encode if can_join else self.encode_whole
 
     def identity(self, engine: str, dtype: str | None) -> Identity:
         checkpoint = self.checkpoint
@@ -58,24 +67,33 @@ class Chat:
 
     def encode(self, cells: Sequence[Cell]) -> list[list[int]]:
         """Each cell's prompt, as the model's chat template and tokenizer make it."""
-        pieces = [self._pieces(user_message(self.template, cell)) for cell in cells]
-        encoded = iter(self.tokenize([piece for prompt in pieces for piece in prompt]))
-        prompts = [[token for ids in islice(encoded, len(prompt)) for token in ids] for prompt in pieces]
-        limit = self.context - MAX_REPLY_TOKENS
-        for prompt in prompts:
-            if len(prompt) > limit:
-                raise TooLarge(f"A prompt has {len(prompt)} tokens, over the limit of {limit}.", limit=limit)
-        return prompts
+        return self._within_context(self._encode(cells), MAX_REPLY_TOKENS)
+
+    def encode_whole(self, cells: Sequence[Cell]) -> list[list[int]]:
+        """The plain twin of `encode`, which tokenises every prompt."""
+        return self._prompts([user_message(self.template, cell) for cell in cells])
+
+    def encode_messages(self, messages: Sequence[str], max_tokens: int) -> list[list[int]]:
+        return self._within_context(self._prompts(messages), max_tokens)
+
+    def has_ended(self, tokens: list[int], max_tokens: int) -> bool:
+        return len(tokens) >= max_tokens or tokens[-1] in self._end_tokens
 
     def settled(self, tokens: list[int]) -> bool:
         """Whether no further token can change the verdict on this reply."""
-        ended = len(tokens) >= MAX_REPLY_TOKENS or tokens[-1] in self._end_tokens
-        return ended or tokens[0] in self.labels or parse_reply(self._text(tokens)) is not None
+        if tokens[0] in self.labels or self.has_ended(tokens, MAX_REPLY_TOKENS):
+            return True
+        return parse_reply(self._text(tokens)) is not None
+
+    def written(self, reply: Reply) -> str:
+        if not reply.finite:
+            raise EngineFailure(NOT_FINITE)
+        return self._text(reply.tokens)
 
     def verdict(self, reply: Reply) -> Verdict:
         tokens, scores = reply.tokens, reply.label_scores
         if not reply.finite:
-            raise EngineFailure(f"The model's scores are not finite numbers. {OVERFLOW_ADVICE}")
+            raise EngineFailure(NOT_FINITE)
         if tokens[0] in self.labels:
             split = len(self._yes_labels)
             margin = max(scores[:split]) - max(scores[split:])
@@ -97,6 +115,17 @@ class Chat:
         return self.tokenizer(
             texts, add_special_tokens=False, return_attention_mask=False, verbose=False
         ).input_ids
+
+    def _prompts(self, messages: Sequence[str]) -> list[list[int]]:
+        pieces = [self._pieces(message) for message in messages]
+        encoded = iter(self.tokenize([piece for prompt in pieces for piece in prompt]))
+        return [[token for ids in islice(encoded, len(prompt)) for token in ids] for prompt in pieces]
+
+    def _within_context(self, prompts: list[list[int]], max_tokens: int) -> list[list[int]]:
+        longest, limit = max(map(len, prompts), default=0), self.context - max_tokens
+        if longest > limit:
+            raise TooLarge(f"A prompt has {longest} tokens, over the limit of {limit}.", limit=limit)
+        return prompts
 
     def _frame(self) -> tuple[str, str]:
         """What the chat template puts before and after one user message."""

@@ -1,14 +1,15 @@
 """What the engines that hand whole prompts to an inference server have in common."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from wilkins_oracle.engines.models.chat import Chat, Reply
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import InvalidInput
 
-Complete = Callable[[list[list[int]], int], list[Reply]]  # prompts and the most tokens to write
 MINUS_INFINITY = -9999.0  # as JSON carries it
 
 
@@ -20,19 +21,39 @@ def refuse_generate_only_settings(chat: Chat, engine: str) -> None:
         )
 
 
-def answer_in_two_rounds(chat: Chat, complete: Complete, cells: Sequence[Cell]) -> list[Verdict]:
-    """Ask for one token, and for the whole reply only where that token leaves the answer open."""
-    distinct = list(dict.fromkeys(cells))  # servers can give duplicates different replies
-    prompts = dict(zip(distinct, chat.encode(distinct), strict=True))
-    waiting = sorted(distinct, key=prompts.__getitem__)  # like beside like, for the prefix cache
-    replies: dict[Cell, Reply] = {}
-    for length in (1, MAX_REPLY_TOKENS):
-        if waiting:
-            replies.update(zip(waiting, complete([prompts[cell] for cell in waiting], length), strict=True))
-        waiting = [
-            cell for cell in waiting if replies[cell].finite and not chat.settled(replies[cell].tokens)
-        ]
-    return [chat.verdict(replies[cell]) for cell in cells]
+class CompletingEngine(ABC):
+    """Asks for one token, and for the whole reply only where that token leaves the answer open."""
+
+    _chat: Chat
+
+    @abstractmethod
+    def _complete(self, prompts: list[list[int]], length: int) -> list[Reply]:
+        """Up to `length` tokens after each prompt."""
+
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        return self.prepare(cells)()
+
+    def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Verdict]]:
+        distinct = list(dict.fromkeys(cells))  # servers can give duplicates different replies
+        prompts = zip(distinct, self._chat.encode(distinct), strict=True)
+        like_beside_like = dict(sorted(prompts, key=lambda pair: pair[1]))  # for the prefix cache
+        return partial(self._answer, cells, like_beside_like)
+
+    def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        replies = self._complete(self._chat.encode_messages(prompts, max_tokens), max_tokens)
+        return [self._chat.written(reply) for reply in replies]
+
+    def _answer(self, cells: Sequence[Cell], prompts: dict[Cell, list[int]]) -> list[Verdict]:
+        chat, waiting = self._chat, list(prompts)
+        replies: dict[Cell, Reply] = {}
+        for length in (1, MAX_REPLY_TOKENS):
+            if waiting:
+                completed = self._complete([prompts[cell] for cell in waiting], length)
+                replies.update(zip(waiting, completed, strict=True))
+            waiting = [
+                cell for cell in waiting if replies[cell].finite and not chat.settled(replies[cell].tokens)
+            ]
+        return [chat.verdict(replies[cell]) for cell in cells]
 
 
 def reply_from_logprobs(chat: Chat, tokens: list[int], steps: Sequence[Mapping[int, float]]) -> Reply:

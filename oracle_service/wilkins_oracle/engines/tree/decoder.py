@@ -1,24 +1,58 @@
 """The forward pass of a Llama-shaped model over nodes of a token tree, each attending to its ancestors."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from wilkins_oracle.engines.tree.projections import Projection, best_projection
-from wilkins_oracle.engines.tree.token_tree import Nodes, TokenTree, attention_blocks
+from wilkins_oracle.engines.tree.token_tree import Blocks, Nodes, TokenTree
 
 LLAMA_SHAPED = ("llama", "mistral", "qwen2", "qwen3")
 BRANCH_BLOCK = 32  # queries that attend together, where they run along shared branches
 TIP_BLOCK = 4  # and where each is the tip of its own
+# Not cuDNN's, which plans again for each new shape, and every pass has its own.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def is_llama_shaped(config: Any, context: int) -> bool:
     window = getattr(config, "sliding_window", None) or context
     plain = config.model_type in LLAMA_SHAPED and not hasattr(config, "quantization_config")
     return plain and config.hidden_act == "silu" and window >= context
+
+
+class Placed(NamedTuple):
+    """Blocks of nodes, as the host hands them to the device."""
+
+    slots: Nodes  # [node]
+    positions: Nodes
+    key_slots: Nodes  # [block, key]
+    blocks: Blocks
+
+    @classmethod
+    def of(cls, tree: TokenTree, slots: Nodes, nodes: Nodes, size: int) -> "Placed":
+        blocks = tree.blocks(nodes, size)
+        queries = blocks.queries.ravel()
+        return cls(slots[queries], tree.positions[queries], slots[blocks.keys], blocks)
+
+
+class Pass(NamedTuple):
+    """Nodes to compute together. Their other ancestors are in memory."""
+
+    tokens: Nodes
+    nodes: Placed
+    tip_rows: Nodes  # which of the nodes' final states are wanted
+    tips: Placed | None
+
+    @classmethod
+    def of(cls, tree: TokenTree, slots: Nodes, nodes: Nodes, tip_rows: Nodes) -> "Pass":
+        placed = Placed.of(tree, slots, nodes, TIP_BLOCK if len(tip_rows) == len(nodes) else BRANCH_BLOCK)
+        tips = Placed.of(tree, slots, nodes[tip_rows], TIP_BLOCK) if len(tip_rows) else None
+        return cls(tree.tokens[placed.blocks.queries.ravel()], placed, tip_rows, tips)
 
 
 class Queries(NamedTuple):
@@ -98,34 +132,37 @@ class TreeDecoder:
         shape = (slots, *self._slot_shape)
         self._memories = [torch.empty(shape, dtype=self.dtype, device=self.device) for _ in self._layers]
 
-    def run(self, tree: TokenTree, nodes: Nodes, tips: Nodes) -> Tensor:
-        """Compute `nodes`, whose other ancestors are in memory. Returns final states for `nodes[tips]`."""
-        block = TIP_BLOCK if len(tips) == len(nodes) else BRANCH_BLOCK
-        nodes = _whole_blocks(nodes, block)
-        queries = self._queries(tree, nodes, block)
-        hidden = self._embedding(self.tensor(tree.tokens[nodes]))
+    def final_states(self, passes: Iterable[Pass]) -> Tensor:
+        """A GPU is not waited for, so the host plans each pass while the one before it runs."""
+        with sdpa_kernel(ATTENTION_KERNELS):
+            return torch.cat([self.run(each) for each in passes])
+
+    def run(self, plan: Pass) -> Tensor:
+        queries = self._queries(plan.nodes)
+        hidden = self._embedding(self.tensor(plan.tokens))
         for layer, memory in zip(self._layers, self._memories, strict=True):
             normed = layer.attention_norm(hidden)
             layer.remember(normed, queries, memory)
             if layer is self._layers[-1]:  # nothing reads the other nodes' last states
-                if not len(tips):
+                if plan.tips is None:
                     return hidden[:0]
-                rows = _whole_blocks(tips, TIP_BLOCK)
-                hidden, normed = hidden[self.tensor(rows)], normed[self.tensor(rows)]
-                queries = self._queries(tree, nodes[rows], TIP_BLOCK)
+                rows = self.tensor(np.pad(plan.tip_rows, (0, -len(plan.tip_rows) % TIP_BLOCK), mode="edge"))
+                hidden, normed, queries = hidden[rows], normed[rows], self._queries(plan.tips)
             hidden = layer.advance(hidden, normed, queries, memory)
-        return self._norm(hidden[: len(tips)])
+        return self._norm(hidden[: len(plan.tip_rows)])
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device, non_blocking=self.device.type == "cuda")
+        if self.device.type == "cuda":  # a copy from memory that is not pinned waits for the device
+            return torch.from_numpy(array).pin_memory().to(self.device, non_blocking=True)
+        return torch.from_numpy(array).to(self.device)
 
-    def _queries(self, tree: TokenTree, nodes: Nodes, block: int) -> Queries:
-        keys, visible = map(self.tensor, attention_blocks(tree.paths(nodes), block))
-        mask = torch.zeros_like(visible, dtype=self.dtype).masked_fill_(~visible, -torch.inf)
+    def _queries(self, placed: Placed) -> Queries:
+        blocks = placed.blocks
+        queries = self.tensor(blocks.queries)[:, :, None]
+        is_hidden = (queries < self.tensor(blocks.first)[:, None]) | (
+            queries >= self.tensor(blocks.end)[:, None]
+        )
+        mask = torch.zeros_like(is_hidden, dtype=self.dtype).masked_fill_(is_hidden, -torch.inf)
         mask = mask.repeat_interleave(self._group_size, dim=1)[:, None]
-        positions = self.tensor(tree.positions[nodes])
-        return Queries(self.tensor(nodes), self._cos[positions], self._sin[positions], keys, mask)
-
-
-def _whole_blocks(nodes: Nodes, block: int) -> Nodes:
-    return np.pad(nodes, (0, -len(nodes) % block), mode="edge")
+        slots, positions, keys = map(self.tensor, (placed.slots, placed.positions, placed.key_slots))
+        return Queries(slots, self._cos[positions], self._sin[positions], keys, mask)
