@@ -15,6 +15,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 import psutil
+from prometheus_client.parser import text_string_to_metric_families
 
 from wilkins import Table
 from wilkins.launch import RunningService, launch
@@ -22,19 +23,28 @@ from wilkins_shared.tables.formats import read_split
 from wilkins_shared.tables.table import UNKNOWN, YES
 
 
+def metric(oracle: RunningService, name: str) -> float:
+    families = text_string_to_metric_families(httpx.get(f"{oracle.url}/metrics", timeout=None).text)
+    return next(sample.value for family in families for sample in family.samples if sample.name == name)
+
+
 def build(oracle: RunningService, solver: RunningService, tally: Path) -> dict[str, float]:
-    """Wait for the table, and return the time that it took over all runs on this folder."""
-    spent = json.loads(tally.read_text()) if tally.exists() else {"seconds": 0.0, "oracle_cpu_seconds": 0.0}
+    """Wait for the table, and return what it took over all runs on this folder."""
+    spent = json.loads(tally.read_text()) if tally.exists() else {}
 
     def clocks() -> dict[str, float]:
         cpu = psutil.Process(oracle.pid).cpu_times()
-        return {"seconds": time.monotonic(), "oracle_cpu_seconds": cpu.user + cpu.system}
+        return {
+            "seconds": time.monotonic(),
+            "oracle_cpu_seconds": cpu.user + cpu.system,
+            "cells_computed": metric(oracle, "wilkins_cells_computed_total"),  # the rest were in the store
+        }
 
     before, start = dict(spent), clocks()
 
     def note(progress: dict) -> None:
         if progress["stage"] == "building" and progress["done"] < progress["total"]:
-            spent.update({name: round(before[name] + now - start[name]) for name, now in clocks().items()})
+            spent.update({name: round(before.get(name, 0) + now - start[name]) for name, now in clocks().items()})
             tally.with_suffix(".new").write_text(json.dumps(spent))
             tally.with_suffix(".new").replace(tally)
             print(f"{progress['done']:,} of {progress['total']:,} cells", end="\r", flush=True)

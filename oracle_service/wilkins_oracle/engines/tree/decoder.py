@@ -84,7 +84,8 @@ class DecoderLayer:
 
     def remember(self, normed: Tensor, nodes: Queries, memory: Tensor) -> None:
         keys = nodes.rotated(self.key_norm(self._heads(self.key(normed))))
-        memory.index_copy_(0, nodes.slots, torch.stack([keys, self._heads(self.value(normed))], dim=1))
+        memory[:, 0].index_copy_(0, nodes.slots, keys)
+        memory[:, 1].index_copy_(0, nodes.slots, self._heads(self.value(normed)))
 
     def advance(self, hidden: Tensor, normed: Tensor, nodes: Queries, memory: Tensor) -> Tensor:
         queries = nodes.rotated(self.query_norm(self._heads(self.query(normed))))
