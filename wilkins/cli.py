@@ -9,6 +9,7 @@ import typer
 from wilkins.commands.build import build
 from wilkins.commands.demo import demo
 from wilkins.commands.evaluate import evaluate
+from wilkins.commands.fill import fill
 from wilkins.commands.interactor import serve_interactor
 from wilkins.commands.ioai import export_ioai, fetch_pools
 from wilkins.commands.kaggle import export_kaggle, match
@@ -41,6 +42,7 @@ _group(
     "table",
     "Build, convert, check, compare and improve tables.",
     build=build,
+    fill=fill,
     convert=convert,
     check=check,
     diff=diff,

@@ -1,11 +1,12 @@
 """Tables, pools and splits on disk."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.npz import read_npz, write_npz
-from wilkins_shared.tables.reading.layout import Account
+from wilkins_shared.tables.reading.layout import Account, Remarks
 from wilkins_shared.tables.reading.lists import read_names, read_split
 from wilkins_shared.tables.reading.options import ReadOptions
 from wilkins_shared.tables.reading.reader import read_file
@@ -22,17 +23,22 @@ log = logging.getLogger("wilkins.tables")
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
+    return read_with_remarks(path, options)[0]
+
+
+def read_with_remarks(path: Path, options: ReadOptions) -> tuple[Table, list[Remarks]]:
+    """The table, and the columns of its sheet that are no part of it."""
     if path.suffix.lower() != ".npz":
         table, account = read_file(path, options)
         for warning in account.warnings:
             log.warning("%s", warning)
         log.info("%s: %s", path, _understood(table, account))
     elif options == ReadOptions():
-        table = read_npz(path)
+        table, account = read_npz(path), Account()
     else:
         raise InvalidInput(f"{path} is a table already, and takes no options such as {options.flags()[0]}.")
     object.__setattr__(table, "folder", path.absolute().parent)  # `replace` would check every cell again
-    return table
+    return table, account.remarks
 
 
 def _understood(table: Table, account: Account) -> str:
@@ -58,15 +64,18 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def write_table(table: Table, path: Path) -> None:
+def check_ending(path: Path) -> None:
+    if path.suffix.lower() not in (".npz", ".csv", ".tsv", ".xlsx"):
+        raise InvalidInput(f"Cannot write {path}: its name must end in .npz, .csv, .tsv or .xlsx.")
+
+
+def write_table(table: Table, path: Path, remarks: Sequence[Remarks] = ()) -> None:
+    """Only a sheet holds the `remarks`."""
+    check_ending(path)
     match path.suffix.lower():
         case ".npz":
             write_npz(table, path)
-        case ".csv":
-            write_delimited(sheet_rows(table), path, ",")
-        case ".tsv":
-            write_delimited(sheet_rows(table), path, "\t")
         case ".xlsx":
-            write_workbook(sheet_rows(table), len(table.items), path)
-        case _:
-            raise InvalidInput(f"Cannot write {path}: its name must end in .npz, .csv, .tsv or .xlsx.")
+            write_workbook(sheet_rows(table, remarks), len(table.items), path)
+        case ending:
+            write_delimited(sheet_rows(table, remarks), path, "," if ending == ".csv" else "\t")

@@ -39,7 +39,7 @@ def with_model_cells(table: Table, chances: ArrayLike, margins: ArrayLike | None
     if table.model_labelled is not None:
         earlier = table.model_labelled
     else:  # a table that was built from a model says so only in its manifest
-        earlier = np.full(table.shape, (table.manifest.source or "").endswith("model-labelled"))
+        earlier = np.full(table.shape, table.manifest.is_model_labelled)
     all_margins = np.where(
         filled,
         np.asarray(np.nan if margins is None else margins, np.float32),

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from wilkins_shared.tables.reading.attributes import Asked, ask_choice, ask_measure
 from wilkins_shared.tables.reading.headings import is_yes_no_question
 from wilkins_shared.tables.reading.kinds import could_be_amounts
+from wilkins_shared.tables.reading.layout import Remarks
 from wilkins_shared.tables.reading.provenance import RECORD_HEADING, record_columns
 from wilkins_shared.tables.reading.spellings import escape_name, plain_spelling
 from wilkins_shared.tables.reading.states import join_states
@@ -39,9 +40,13 @@ class _Column:
     holds: Sequence[int] = ()  # the yes/no questions whose cells it shows
 
 
-def sheet_rows(table: Table) -> Iterator[SheetRow]:
+def sheet_rows(table: Table, remarks: Sequence[Remarks] = ()) -> Iterator[SheetRow]:
     record = [_Column(RECORD_HEADING, cells, {"type": "ignore"}) for cells in record_columns(table)]
-    columns = [*_asking_columns(table), *_item_columns(table), *record]
+    aside = [
+        _Column(escape_name(heading), list(map(escape_name, cells)), {"type": "ignore"})
+        for heading, cells in remarks
+    ]
+    columns = [*_asking_columns(table), *_item_columns(table), *aside, *record]
     everywhere = range(len(columns) + 1)
     legend = everywhere[len(everywhere) - len(record) :]
     yield SheetRow(["item", *(column.heading for column in columns)], everywhere, legend)

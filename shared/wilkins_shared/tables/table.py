@@ -35,6 +35,11 @@ class Manifest:
     noise: float | None = None  # measured against another oracle or against players
     margin_noise: float | None = None
 
+    @property
+    def is_model_labelled(self) -> bool:
+        """Whether a model gave every answer."""
+        return (self.source or "").endswith("model-labelled")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
@@ -193,6 +198,26 @@ class Table:
             traits=select_traits(self.traits, rows, kept),
             **{name: values[axes.get(name, np.ix_(rows, columns))] for name, values in self.arrays.items()},
         )
+
+    def with_items(self, names: Sequence[str]) -> "Table":
+        """The table with more rows, each blank and of the median prior."""
+        if not names:
+            return self
+        after = 0, len(names)
+        arrays: dict[str, Any] = {
+            name: np.pad(values, (after, (0, 0)), constant_values=BLANK_CELL[name])
+            for name, values in self.arrays.items()
+            if name in BLANK_CELL
+        }
+        gaps = np.full(len(names), np.nan)
+        traits = tuple(
+            replace(each, low=np.append(each.low, gaps), high=np.append(each.high, gaps))
+            if isinstance(each, Measure)
+            else each
+            for each in self.traits
+        )
+        priors = None if self.priors is None else np.pad(self.priors, after, "median")
+        return replace(self, items=[*self.items, *names], priors=priors, traits=traits, **arrays)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self.items)} items × {len(self.questions)} questions, {self.digest}>"

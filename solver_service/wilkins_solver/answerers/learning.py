@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.table import BLANK_CELL, UNKNOWN, Manifest, Table
+from wilkins_shared.tables.table import UNKNOWN, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure
 from wilkins_solver.answerers.ranges import Ranges
 from wilkins_solver.answerers.styles import ANSWERS, GRADES, LEAST_SLIP, STYLES, answer_chances, cell_levels
@@ -50,7 +50,7 @@ def learn_from(table: Table, games: Sequence[ConfirmedGame], add_items_after: in
     """Move cells towards the players' answers, and priors towards their choices. Measure their slips."""
     absent = _absent_items(table, games)
     added = [name for name, count in absent.items() if add_items_after and count >= add_items_after]
-    table = _with_items(table, added)
+    table = table.with_items(added)
     used = [game for game in games if game.item in table.item_pool]
     if not used:
         raise InvalidInput(f"None of the {len(games)} confirmed games is about an item of this table.")
@@ -84,26 +84,6 @@ def _absent_items(table: Table, games: Sequence[ConfirmedGame]) -> dict[str, int
     spellings: dict[str, str] = {}
     names = (game.item for game in games if game.item not in table.item_pool)
     return dict(Counter(spellings.setdefault(name_key(name), name) for name in names).most_common())
-
-
-def _with_items(table: Table, names: list[str]) -> Table:
-    """New rows, with every cell unknown."""
-    if not names:
-        return table
-    arrays = {
-        name: np.pad(values, ((0, len(names)), (0, 0)), constant_values=BLANK_CELL[name])
-        for name, values in table.arrays.items()
-        if name in BLANK_CELL
-    }
-    priors = None if table.priors is None else np.pad(table.priors, (0, len(names)), "median")
-    gaps = np.full(len(names), np.nan)
-    traits = tuple(
-        replace(each, low=np.append(each.low, gaps), high=np.append(each.high, gaps))
-        if isinstance(each, Measure)
-        else each
-        for each in table.traits
-    )
-    return replace(table, items=[*table.items, *names], priors=priors, traits=traits, **arrays)  # type: ignore[arg-type]
 
 
 def _as_yes_no(table: Table, answers: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -3,13 +3,10 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import Pool, name_key
-from wilkins_shared.tables.table import BLANK_CELL, Table
+from wilkins_shared.tables.table import Table
 
 NAMES_SHOWN = 20
 
@@ -27,10 +24,9 @@ def fit_table(table: Table, items: Iterable[str], questions: Iterable[str]) -> T
         )
     return replace(
         known,
-        items=[*map(item_pool.spelling, known.items), *new_items],
+        items=list(map(item_pool.spelling, known.items)),
         questions=list(map(question_pool.spelling, known.questions)),
-        **_with_blank_rows(known, len(new_items)),
-    )
+    ).with_items(new_items)
 
 
 def distinct_pool(names: Iterable[str], kind: str) -> Pool:
@@ -47,14 +43,3 @@ def _shared(ours: Pool, theirs: Pool) -> list[str]:
             f"and the pool such as {theirs.names[0]!r}."
         )
     return shared
-
-
-def _with_blank_rows(table: Table, count: int) -> dict[str, Any]:
-    blanks = dict(BLANK_CELL)
-    if table.priors is not None:
-        blanks["priors"] = float(np.median(table.priors))
-    return {
-        name: np.concatenate([values, np.full((count, *values.shape[1:]), blanks[name], values.dtype)])
-        for name, values in table.arrays.items()
-        if name in blanks
-    }

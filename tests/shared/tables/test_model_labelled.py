@@ -19,6 +19,7 @@ from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.labelling import with_model_cells, with_model_columns
 from wilkins_shared.tables.table import Manifest, Table
 from wilkins_solver.answerers.learning import ConfirmedGame, learn_from
+from wilkins_solver.evaluation.fitting import fit_table
 
 BIRDS = """name,flies,colour,prior
 help,In the wild.,,
@@ -118,7 +119,7 @@ def test_a_csv_may_be_sorted_and_lose_its_type_row(birds, tmp_path):
 
 
 def test_faults_in_the_record_are_told(load, caplog):
-    table = load("name,can fly,model-labelled\nowl,1,flies = yes (+2)\ncow,0,can fly = no\n")
+    table = load("name,can fly,Model_Labelled\nowl,1,flies = yes (+2)\ncow,0,can fly = no\n")
     assert labelled(table) == {"cow": ["can fly"]} and "no longer asks, such as 'flies'" in caplog.text
     with pytest.raises(InvalidInput, match=r"\[C3\].*not a list of a model's answers"):
         load("name,flies,model-labelled\nowl,1,flies = yes\ncow,0,checked\n")
@@ -134,6 +135,13 @@ def test_learning_keeps_what_the_players_did_not_overturn(birds):
     learned = learn_from(birds, games, add_items_after=1).table
     assert learned.items[-1] == "owl"
     assert labelled(learned) == {"crow": birds.questions[1:], "swan": ["flies"]}
+
+
+def test_fitting_to_larger_pools_keeps_the_record_and_the_numbers(load):
+    table = load("name,flies,legs,model-labelled\nowl,1,2,flies = yes\ncow,0,4,\n")
+    with pytest.warns(UserWarning, match="no answers for: ant"):
+        fitted = fit_table(table, ["ant", *table.items], table.questions)
+    assert labelled(fitted) == {"owl": ["flies"]} and contents(fitted)["legs"] == [2, 4, None]
 
 
 @pytest.mark.parametrize("name", ["table-v3.npz", "model-labelled-v1.csv"])

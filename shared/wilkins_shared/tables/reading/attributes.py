@@ -68,14 +68,14 @@ def ask_measure(heading: str, low: Floats, high: Floats, *, unit: str = "", word
         for bound, values in (("", exact), ("at least ", cuts))
         for value in values
     )
-    chances = np.vstack([low == exact[:, None], _chances_of_reaching(cuts[:, None], low, high)])
+    chances = np.vstack([low == exact[:, None], chances_of_reaching(cuts[:, None], low, high)])
     trait = Measure(
         heading=heading, text=wording or heading, questions=questions, low=low, high=high, unit=unit
     )
     return Asked(heading, questions, np.where(np.isnan(low), np.nan, chances), trait)
 
 
-def _chances_of_reaching(cuts: Floats, low: Floats, high: Floats) -> Floats:
+def chances_of_reaching(cuts: Floats, low: Floats, high: Floats) -> Floats:
     """Within a range, the share of it that lies above the cut, but never so sure as to rule the item out."""
     with np.errstate(invalid="ignore", divide="ignore"):
         above = np.where(np.isfinite(high - low), (high - cuts) / (high - low), 0.5)

@@ -18,6 +18,8 @@ from wilkins_shared.tables.reading.spellings import is_gap, is_value, plain_spel
 
 SAMPLED_CELLS = 200
 
+Remarks = tuple[str, list[str]]  # a column that asks nothing: its heading, and a text for each item
+
 
 @dataclass
 class Account:
@@ -26,6 +28,7 @@ class Account:
     names: str = ""  # where they came from
     left_out: list[str] = field(default_factory=list)  # headings
     warnings: list[str] = field(default_factory=list)
+    remarks: list[Remarks] = field(default_factory=list)  # what the columns that were left out hold
 
 
 @dataclass

@@ -45,7 +45,7 @@ def table_from_sheet(sheet: Sheet, options: ReadOptions) -> Table:
     kinds = kinds_of(columns, options)
     cases = Cases(sheet.names, options.merge_rows)
     items = item_names(sheet, cases.first_rows)
-    table = assemble(layout.path, items, map(cases.merge, _questions(sheet, kinds, options)))
+    table = assemble(layout.path, items, map(cases.merge, _questions(sheet, kinds, options, cases)))
     of_row = [items[item] for item in cases.item_of_row]
     pictures = _addresses(kinds, "picture", of_row, picture_path, "a picture within the table's folder")
     links = _addresses(kinds, "link", of_row, web_link, "an http or https link")
@@ -57,7 +57,7 @@ def table_from_sheet(sheet: Sheet, options: ReadOptions) -> Table:
     return replace(table, priors=priors, notes=replace(table.notes, pictures=pictures, links=links))
 
 
-def _questions(sheet: Sheet, kinds: dict[Column, str], options: ReadOptions) -> Iterator[Asked]:
+def _questions(sheet: Sheet, kinds: dict[Column, str], options: ReadOptions, cases: Cases) -> Iterator[Asked]:
     marks = _mark_meanings([column for column, kind in kinds.items() if kind == "yes/no"])
     counts_zero = any(column.has_fraction_under_one for column, kind in kinds.items() if kind == "counts")
     parts = _parts(kinds)
@@ -81,6 +81,8 @@ def _questions(sheet: Sheet, kinds: dict[Column, str], options: ReadOptions) -> 
             continue
         if asked is None:
             sheet.layout.account.left_out.append(column.heading or f"column {column.index + 1}")
+            texts = map(sheet.codes.text, column.codes[cases.first_rows].tolist())
+            sheet.layout.account.remarks.append((column.heading, list(map(unescape_name, texts))))
             continue
         for text in asked.questions:
             checked(text, sheet.layout.header_row, column.index)

@@ -17,6 +17,7 @@ from wilkins_shared.tables.reading.spellings import escape_name, plain_spelling,
 from wilkins_shared.tables.table import Table
 
 RECORD_HEADING = "model-labelled"
+_HEADING = re.compile(r"model[-_ ]?labell?ed([ ._]?\d+)?")  # as other programs respell it
 _LONGEST_CELL = 30_000  # a spreadsheet holds 32,767 characters, so a longer record goes on in more columns
 _WORDS = {1.0: "yes", 0.0: "no"}
 _CHANCES = {word: chance for chance, word in _WORDS.items()}
@@ -54,7 +55,7 @@ def _entries(table: Table, row: int, questions: list[int]) -> Iterator[str]:
 
 def is_record(column: Column) -> bool:
     """A person's own column of the same name holds no entries."""
-    if plain_spelling(column.heading) != RECORD_HEADING:
+    if not _HEADING.fullmatch(plain_spelling(column.heading)):
         return False
     is_unused = not column.variety and column.says("type") == "ignore"
     return is_unused or any(map(_ENTRY.match, column.texts.values()))
