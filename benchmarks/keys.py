@@ -1,22 +1,28 @@
-"""Mean moves on two real keys, with choices and without, beside the entropy bound.
+"""Two real keys, printed and played, beside the entropy bound.
 
-The player is a person who answers each question truly from the item's own cells, and the guess counts.
+A printed key's path counts questions alone. In a game, the player is a person who answers each question truly
+from the item's own cells, and the guess counts.
 """
 
 import argparse
 import math
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from wilkins import Table
+from wilkins.export.key import numbered_key
 from wilkins_shared.tables.traits import Choice
+from wilkins_solver.answerers.key_reader import key_problem
 from wilkins_solver.answerers.ranges import Ranges
 from wilkins_solver.games.actions import Actions
 from wilkins_solver.games.transcript import Action, Session
 from wilkins_solver.games.wire import NewSession
+from wilkins_solver.planning.problem import entropy_bits
 from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.settings import SolverSettings
 
@@ -43,12 +49,31 @@ def entropy_bound(table: Table, choices: bool) -> float:
     return math.log2(len(table.items)) / math.log2(max(widths))
 
 
+def printed_bound(table: Table) -> float:
+    """The same for a printed key, which need not part items that can give the same answer to everything."""
+    problem = key_problem(table).problem
+    possible = problem.dense > 0
+    _, groups = connected_components((possible[:, None] & possible).any(axis=3).all(axis=2))
+    return float(entropy_bits(np.bincount(groups, problem.prior))) / math.log2(problem.outcomes)
+
+
+def report_printed(name: str, table: Table) -> None:
+    for choices, asked in ((True, table), (False, replace(table, traits=()))):
+        key = numbered_key(asked)
+        print(
+            f"{name:22}choices {choices!s:6}{key.mean_path:5.2f} printed, greedy {key.greedy_mean_path:.2f}, "
+            f"bound {printed_bound(asked):.2f}, longest {key.longest_path}, {len(key.steps)} steps, "
+            f"{len(key.lookalikes)} groups not told apart"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     data = parser.parse_args().data
     for name in ("zoo.csv", "keys/genetta.sdd.xml"):
         table = Table.load(data / name)
+        report_printed(name, table)
         with tempfile.TemporaryDirectory() as folder:
             settings = SolverSettings(Path(folder), lookahead=False)
             with closing(Playbooks(table, settings)) as playbooks:

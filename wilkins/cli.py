@@ -13,6 +13,7 @@ from wilkins.commands.fill import fill
 from wilkins.commands.interactor import serve_interactor
 from wilkins.commands.ioai import export_ioai, fetch_pools
 from wilkins.commands.kaggle import export_kaggle, match
+from wilkins.commands.key import export_key
 from wilkins.commands.labyrinth import app as labyrinth
 from wilkins.commands.oracle import serve_oracle
 from wilkins.commands.people import learn, play
@@ -48,7 +49,13 @@ _group(
     diff=diff,
     learn=learn,
 )
-_group("export", "Write a self-contained contest entry.", ioai=export_ioai, kaggle=export_kaggle)
+_group(
+    "export",
+    "Write a key to publish, or a self-contained contest entry.",
+    key=export_key,
+    ioai=export_ioai,
+    kaggle=export_kaggle,
+)
 _group("pools", "Get a contest's pools.", fetch=fetch_pools)
 _group("kaggle", "Open-vocabulary Twenty Questions.", match=match)
 app.add_typer(labyrinth, name="labyrinth")

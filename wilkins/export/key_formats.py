@@ -1,0 +1,134 @@
+"""A numbered key in Markdown, and as one HTML page to print. Whatever came from the table stays text."""
+
+import re
+from collections.abc import Callable, Iterator
+from html import escape
+
+from wilkins.export.key import Lead, NumberedKey, Step
+
+LOOKALIKES = "Items that this key cannot tell apart"
+
+# Marks anywhere, what would make an address a link, and what would begin a list or a rule.
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]|:(?=\S)|(?<=www)\.|^[-+=]", re.IGNORECASE)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_STYLE = """
+body { font: 1rem/1.45 Georgia, serif; color: #1b1b1b; max-width: 44rem; margin: 2rem auto; padding: 0 1rem;
+  overflow-wrap: anywhere }
+h1, h2 { line-height: 1.2; break-after: avoid }
+a { color: #17508a }
+ol { padding-left: 3.2em }
+ol > li { padding: .45em .3em; break-inside: avoid }
+ol > li::marker { font-weight: bold }
+ol > li:target { background: #fff3c4 }
+ol p { margin: 0 }
+ol ul { list-style: none; margin: .15em 0 0; padding-left: 1em }
+ol ul li { display: flex; align-items: last baseline; gap: .4em }
+ol ul li::before { content: ""; order: 1; flex: 1 0 1.5em; border-bottom: 1px dotted #777 }
+.answer { flex: none; max-width: 55% }
+.end { order: 2; text-align: right }
+.from, .help { color: #555; font-size: .88em }
+.from { display: inline-block }
+.help { font-style: italic }
+@page { margin: 18mm }
+@media print {
+  body { font-size: 10.5pt; max-width: none; margin: 0 }
+  a { color: inherit; text-decoration: none }
+  ol > li:target { background: none }
+}
+"""
+
+
+def as_markdown(key: NumberedKey, title: str) -> str:
+    lines = [f"# {_plain(title)}", "", *introduction(key), ""]
+    for step in key.steps:
+        indent = " " * len(f"{step.number}. ")
+        sources = f" (from {', '.join(map(str, step.sources))})" if step.sources else ""
+        lines.append(f"{step.number}. {_plain(step.question)}{sources}")
+        lines += [f"{indent}*{_plain(step.help)}*"] if step.help.strip() else []
+        for answer, number, items in step.leads:
+            end = f"go to {number}" if number else " or ".join(f"**{_plain(item)}**" for item in items)
+            lines.append(f"{indent}- {_plain(answer)} → {end}")
+        lines.append("")
+    if key.lookalikes:
+        groups = (", ".join(f"**{_plain(item)}**" for item in group) for group in key.lookalikes)
+        lines += [f"## {LOOKALIKES}", "", *(f"- {group}" for group in groups), ""]
+    return "\n".join(lines)
+
+
+def _plain(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split())))
+
+
+def as_html(key: NumberedKey, title: str) -> str:
+    lines = [
+        "<!doctype html>",
+        '<html lang="en">',
+        '<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{escape(title)}</title>",
+        f"<style>{_STYLE}</style>",
+        f"<h1>{escape(title)}</h1>",
+        f"<p>{' '.join(introduction(key))}</p>",
+        "<ol>",
+        *(line for step in key.steps for line in _html_step(key, step)),
+        "</ol>",
+    ]
+    if key.lookalikes:
+        groups = (", ".join(_html_item(key, item) for item in group) for group in key.lookalikes)
+        lines += [f"<h2>{LOOKALIKES}</h2>", "<ul>", *(f"<li>{group}</li>" for group in groups), "</ul>"]
+    return "\n".join([*lines, "</html>", ""])
+
+
+def _html_step(key: NumberedKey, step: Step) -> Iterator[str]:
+    links = ", ".join(f'<a href="#step-{number}">{number}</a>' for number in step.sources)
+    sources = f' <span class="from">(from {links})</span>' if links else ""
+    yield f'<li id="step-{step.number}"><p><span class="question">{escape(step.question)}</span>{sources}</p>'
+    if step.help:
+        yield f'<p class="help">{escape(step.help)}</p>'
+    yield "<ul>"
+    for lead in step.leads:
+        answer = f'<span class="answer">{escape(lead.answer)}</span>'
+        yield f'<li>{answer} <span class="end">{_html_end(key, lead)}</span></li>'
+    yield "</ul></li>"
+
+
+def _html_end(key: NumberedKey, lead: Lead) -> str:
+    if lead.step:
+        return f'<a href="#step-{lead.step}">go to {lead.step}</a>'
+    return " or ".join(_html_item(key, item) for item in lead.items)
+
+
+def _html_item(key: NumberedKey, item: str) -> str:
+    name, link = f"<strong>{escape(item)}</strong>", key.table.notes.links.get(item)
+    return f'<a href="{escape(link)}" rel="noreferrer">{name}</a>' if link else name
+
+
+def introduction(key: NumberedKey) -> Iterator[str]:
+    """Sentences of our own, with no text from the table."""
+    table = key.table
+    yield f"This key has {_counted(len(table.items), 'item')} and {_counted(len(key.steps), 'step')}."
+    if key.steps:
+        yield "Start at step 1, and follow the answer that fits."
+    weighed = "" if table.priors is None else ", counting common items for more"
+    yield f"The mean path is {key.mean_path:.2f} questions{weighed}, and the longest is {key.longest_path}."
+    if table.costs is not None:
+        yield f"Some questions cost more than others, and the mean cost is {key.mean_cost:.2f}."
+    if key.lookalikes:
+        groups = _counted(len(key.lookalikes), "group")
+        yield f"It cannot tell apart the items of {groups}, listed at the end."
+    if key.ignore_below:
+        yield f"It leaves out the answers that an item gives less than {key.ignore_below:.0%} of the time."
+    if table.model_labelled is not None and table.model_labelled.any():
+        labelled = f"{table.model_labelled.sum():,} of {table.known_cells:,}"
+        yield f"Of the answers in its table, {labelled} are model-labelled, and may be wrong."
+    elif table.model_labelled is None and table.manifest.is_model_labelled:
+        yield "The answers in its table are model-labelled, and may be wrong."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+FORMATS: dict[str, Callable[[NumberedKey, str], str]] = {".md": as_markdown, ".html": as_html}
