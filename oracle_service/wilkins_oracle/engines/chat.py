@@ -11,10 +11,10 @@ from functools import lru_cache
 
 from wilkins_oracle.engines.base import PROBE_CELLS, Identity, ModelOptions
 from wilkins_oracle.engines.models.chat_api import ChatApi, Completion, negotiate
-from wilkins_oracle.engines.models.server import ModelServer
+from wilkins_oracle.engines.models.server import ModelServer, Refused
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, user_message
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import EngineFailure
+from wilkins_shared.errors import EngineFailure, InvalidInput
 from wilkins_shared.logs import log_event
 
 PARALLEL_REQUESTS = 16
@@ -38,7 +38,7 @@ class ChatEngine:
             self._api = negotiate(ChatApi(self._server, options.model, timeout), self._probes)
             self.identity = self._identity(options)
             self.batch_size = self._cells_in(min(BATCH_SECONDS, timeout * TIMEOUT_SHARE))
-        except EngineFailure as error:
+        except (EngineFailure, InvalidInput) as error:
             self.close()
             raise EngineFailure(f"The start-up check failed. {error.message}") from error
         if "temperature" not in self._api.settings:
@@ -74,7 +74,11 @@ class ChatEngine:
         return completion.verdict()
 
     def _complete(self, api: ChatApi, message: str, tokens: int = MAX_REPLY_TOKENS) -> Completion:
-        completion = api.complete(message, tokens)
+        try:
+            completion = api.complete(message, tokens)
+        except Refused as error:
+            api.complete(self._probes[0])  # raises if it refuses everything, as it does a revoked key
+            raise InvalidInput(f"The prompt {message[:300]!r} is refused. {error.message}") from error
         if completion.is_thinking:
             raise EngineFailure(f"{self._server.name} has a model that spent its tokens on thinking.")
         return completion

@@ -56,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers, body))
-        reply = self.server.faults.popleft() if self.server.faults else self.server.model(body)
+        reply = (self.server.faults and self.server.faults.popleft()) or self.server.model(body)
         if isinstance(reply, int):
             reply = reply, {"error": {"message": "It went wrong."}}, {}
         status, content, headers = reply if isinstance(reply, tuple) else (200, reply, {})

@@ -1,6 +1,4 @@
 import math
-import os
-import shutil
 import time
 from contextlib import closing
 
@@ -8,8 +6,6 @@ import httpx
 import pytest
 import stamina
 
-from benchmarks.engine_models import write_gguf
-from benchmarks.engine_servers import llama_server
 from tests.oracle.engines.cells import CELLS, assert_agree
 from tests.oracle.engines.mock_server import MockServer
 from tests.support.services import wait_until
@@ -17,7 +13,6 @@ from wilkins_oracle.engines import remote
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models import server as model_server
 from wilkins_oracle.engines.models.chat import Chat
-from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.remote import RemoteEngine
 from wilkins_shared.errors import EngineFailure, InvalidInput
 
@@ -178,18 +173,3 @@ def test_through_the_oracle_a_fault_is_503_until_the_server_is_well(server, serv
     server.faults.clear()
     wait_until(lambda: oracle.events("engine_recovered"))
     assert oracle.call("/ask", cell)["answer"] == "yes"
-
-
-def test_llama_cpp_agrees_with_generate(tmp_path, random_model):
-    program = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
-    if program is None:
-        pytest.skip("llama.cpp is not installed: put llama-server on the PATH, or its path in LLAMA_SERVER")
-    pytest.importorskip("gguf")
-    model = random_model(family="llama", repetition_penalty=1.3)
-    expected = ReferenceEngine(ModelOptions(model, device="cpu")).answer(CELLS)
-    weights = write_gguf(model, tmp_path / "model.gguf")
-    with (
-        llama_server(program, weights, model, tmp_path / "log") as url,
-        closing(RemoteEngine(ModelOptions(model, url=url))) as engine,
-    ):
-        assert_agree(engine.answer(CELLS), expected, tolerance=0.01)

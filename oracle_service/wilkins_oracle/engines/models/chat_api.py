@@ -76,7 +76,9 @@ class ChatApi:
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
         has_thoughts = message.get("reasoning") or message.get("reasoning_content")
-        is_spent = not text.strip() and (has_thoughts or choice.get("finish_reason") == "length")
+        is_spent = (has_thoughts and not text.strip()) or (
+            choice.get("finish_reason") == "length" and not text
+        )
         first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
         top = first.get("top_logprobs") or []
         # Where JSON has no NaN, servers write null. Of tokens with one text, the likeliest must stand.
