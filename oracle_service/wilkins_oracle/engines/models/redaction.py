@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 HIDDEN = "[hidden]"
 WORD = re.compile(r"""[^\s"',;{}]+""")
-MASK = re.compile(r"\*\*|•|\.\.\.|…|[xX]{4}")
+MASK = re.compile(r"\*\*|•|\.\.\.|…|[xX]{4}|\\u202[26]")  # JSON may escape • and …
 PIECE = 4  # characters: as many as a masked key usually shows at each end
 LEAST_REAL_KEY = 8  # a shorter one is a placeholder such as "ollama", whose pieces are in ordinary words
 
