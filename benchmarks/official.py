@@ -44,7 +44,9 @@ def build(oracle: RunningService, solver: RunningService, tally: Path) -> dict[s
 
     def note(progress: dict) -> None:
         if progress["stage"] == "building" and progress["done"] < progress["total"]:
-            spent.update({name: round(before.get(name, 0) + now - start[name]) for name, now in clocks().items()})
+            spent.update(
+                {name: round(before.get(name, 0) + now - start[name]) for name, now in clocks().items()}
+            )
             tally.with_suffix(".new").write_text(json.dumps(spent))
             tally.with_suffix(".new").replace(tally)
             print(f"{progress['done']:,} of {progress['total']:,} cells", end="\r", flush=True)

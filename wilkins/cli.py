@@ -16,6 +16,7 @@ from wilkins.commands.kaggle import export_kaggle, match
 from wilkins.commands.key import export_key
 from wilkins.commands.labyrinth import app as labyrinth
 from wilkins.commands.oracle import serve_oracle
+from wilkins.commands.oracle_check import check_oracle
 from wilkins.commands.people import learn, play
 from wilkins.commands.solver import serve_solver
 from wilkins.commands.tables import check, convert, diff
@@ -36,7 +37,9 @@ def _group(name: str, summary: str, **commands: Any) -> None:
 app.command()(demo)
 app.command()(evaluate)
 app.command()(play)
-_group("oracle", "The service that answers questions and hosts games.", serve=serve_oracle)
+_group(
+    "oracle", "The service that answers questions and hosts games.", serve=serve_oracle, check=check_oracle
+)
 _group("interactor", "The service that hosts games for your own Interactor class.", serve=serve_interactor)
 _group("solver", "The service that finds the hidden item.", serve=serve_solver)
 _group(

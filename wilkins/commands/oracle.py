@@ -25,6 +25,12 @@ from wilkins.commands.serve import (
     PortOption,
 )
 
+ModelOption = Annotated[str, Option(help="A Hugging Face name, a folder, or a chat server's name for it.")]
+DtypeOption = Annotated[str, Option(help="auto, float32, bfloat16 or float16.")]
+DeviceOption = Annotated[str, Option(help="auto, cpu or cuda.")]
+RemoteUrlOption = Annotated[str | None, Option(help="The remote or chat engine's model server.")]
+RemoteKeyOption = Annotated[str | None, Option(help="That server's API key.")]
+
 
 class EngineName(StrEnum):
     vllm = "vllm"
@@ -37,15 +43,13 @@ class EngineName(StrEnum):
 
 def serve_oracle(
     engine: Annotated[EngineName, Option(help="What answers. The stub is for tests.")] = EngineName.vllm,
-    model: Annotated[
-        str, Option(help="A Hugging Face name, a folder, or a chat server's name for it.")
-    ] = "Qwen/Qwen2.5-3B-Instruct",
+    model: ModelOption = "Qwen/Qwen2.5-3B-Instruct",
     revision: Annotated[str | None, Option(help="The model's commit, branch or tag.")] = None,
-    dtype: Annotated[str, Option(help="auto, float32, bfloat16 or float16.")] = "auto",
-    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    dtype: DtypeOption = "auto",
+    device: DeviceOption = "auto",
     template: Annotated[str | None, Option(help="A prompt with {item} and {question}.")] = None,
-    remote_url: Annotated[str | None, Option(help="The remote or chat engine's model server.")] = None,
-    remote_key: Annotated[str | None, Option(help="That server's API key.")] = None,
+    remote_url: RemoteUrlOption = None,
+    remote_key: RemoteKeyOption = None,
     prefix_memory: Annotated[
         float | None, Option(min=0, help="Gigabytes in which the transformers engine keeps items' prefixes.")
     ] = None,

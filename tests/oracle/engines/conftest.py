@@ -4,9 +4,9 @@ import shutil
 import pytest
 from safetensors.torch import load_file, save_file
 
-from benchmarks.engine_models import write_random_model
 from tests.oracle.engines.cells import CELLS, WORDS
 from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.models.random_weights import write_random_model
 from wilkins_oracle.engines.reference import ReferenceEngine
 
 # Besides the labels: words that settle a reply late, two ways or never, and the end token.

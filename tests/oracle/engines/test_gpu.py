@@ -2,17 +2,16 @@
 
 import json
 import subprocess
-import sys
 from contextlib import closing
 
 import numpy as np
 import pytest
 import torch
 
-from benchmarks.engine_models import QWEN_3B_SHAPE, TINY_SHAPE, write_random_model
 from tests.oracle.engines.cells import CELLS, WORDS, assert_agree
-from tests.support.paths import CHECKOUT
+from wilkins.launch import WILKINS
 from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.models.random_weights import QWEN_3B_SHAPE, TINY_SHAPE, write_random_model
 from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_shared.errors import EngineFailure
@@ -51,21 +50,14 @@ def test_a_float16_overflow_fails_at_start_up(device, overflows_in_float16):
         TransformersEngine(ModelOptions(overflows_in_float16, dtype="float16", device=device))
 
 
-def test_the_benchmark_runs_with_no_weights_or_data(device, tmp_path):
-    script = CHECKOUT / "benchmarks" / "engines.py"
-    flags = [
-        "--model",
-        "random-tiny",
-        "--dtype",
-        "float32",
-        "--device",
-        device,
-        "--rows",
-        "1",
-        "--sample",
-        "16",
-    ]
-    printed = subprocess.check_output([sys.executable, script, *flags, "--data", tmp_path], text=True)
-    _, *rows = map(json.loads, printed.splitlines())
-    assert len(rows) >= 6
-    assert all(row["cells_per_second"] > 0 and row["answers_unlike_the_grid"] == 0 for row in rows)
+def test_the_check_passes(device, tiny):
+    flags = ["--engine", "transformers", "--model", tiny, "--device", device, "--dtype", "float32"]
+    report = json.loads(
+        subprocess.check_output([*WILKINS, "oracle", "check", *flags, "--seconds=1", "--json"])
+    )
+    assert report["passed"] and not report["random_weights"]
+    assert report["against_generate"]["largest_margin_difference"] < 1e-3
+    assert report["speed"]["official_table_seconds"] == pytest.approx(
+        822_848 / report["speed"]["cells_per_second"]
+    )
+    assert 0 < report["speed"]["idle_share"] < 1

@@ -6,11 +6,11 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from benchmarks.engine_models import TINY_SHAPE
 from tests.oracle.engines.cells import CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.devices import cells_per_call, choose_dtype
 from wilkins_oracle.engines.models.local_chat import LocalChat
+from wilkins_oracle.engines.models.random_weights import TINY_SHAPE
 from wilkins_oracle.engines.reference import PlainGenerator, ReferenceEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_oracle.engines.tree import decoder
