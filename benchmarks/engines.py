@@ -1,224 +1,199 @@
-"""Times the engines and their peers on one model, at one precision, in one run.
+"""Times the transformers engine against its peers, on one model, at one precision, in one run.
 
-python benchmarks/engines.py                     SmolLM2-360M-Instruct on the official pools
-python benchmarks/engines.py --model random-3b   for a GPU: random weights in Qwen2.5-3B's shape
+python benchmarks/engines.py            the prefix-caching peer, on whole rows and on a budgeted build's cells
+python benchmarks/engines.py --others   batched `generate`; vLLM if installed; llama.cpp with --llama-server
 
-vLLM joins in if it is installed, and llama.cpp with --llama-server. Slow peers answer a sample of the cells.
+Ours and a peer answer the same cells by turns, so that a change in the machine's speed meets both.
 """
 
 import argparse
-import gc
 import importlib.util
 import json
 import random
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import httpx
-import psutil
+import numpy as np
 import torch
-from engine_models import QWEN_3B_SHAPE, TINY_SHAPE, write_gguf, write_random_model
+from engine_models import write_gguf
 from engine_servers import llama_server
+from prefix_peer import PrefixPeer
 
 from wilkins.bundled import bundled_table
-from wilkins.launch import launch
-from wilkins_oracle.engines.base import Engine, ModelOptions
+from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint
-from wilkins_oracle.engines.models.devices import choose_device, choose_dtype
+from wilkins_oracle.engines.models.devices import choose_device, choose_dtype, device_name
 from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.remote import RemoteEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_oracle.engines.tree.projections import Projection, best_projection
-from wilkins_shared.cells import Cell
+from wilkins_shared.cells import Cell, CellSource, Verdict
 from wilkins_shared.tables.pools import Pools
+from wilkins_solver.building.budgeted import budgeted_rounds
 
-RANDOM_SHAPES = {"random-3b": QWEN_3B_SHAPE, "random-tiny": TINY_SHAPE}
-BASELINE = "generate, batches of 64"
-
-
-@dataclass
-class Timing:
-    name: str
-    answers: dict[Cell, bool]
-    seconds: float
-    cpu_seconds: float
-    flops: float | None = None
-    tokens: int | None = None
+CELLS_PER_ITEM = 16
+PEER_PASSES = {"cpu": (16, 32, 64, 128), "cuda": (256, 512, 1024)}
 
 
-def cpu_seconds() -> float:
-    """Of this process and the servers that it started."""
-    total = time.process_time()
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            total += sum(child.cpu_times()[:2])
-    return total
+class Race:
+    """Asks ours in the oracle's batches, and gives the peer each round whole, which suits it best."""
+
+    def __init__(self, ours: Any, peer: CellSource) -> None:
+        self.ours, self.peer = ours, peer
+        self.our_seconds = self.peer_seconds = 0.0
+        self.pairs: list[tuple[Verdict, Verdict]] = []
+        self._nodes_before = ours.generator.nodes_computed
+
+    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
+        started, size, ordered = time.perf_counter(), self.ours.batch_size, sorted(cells)
+        batches = (ordered[at : at + size] for at in range(0, len(cells), size))
+        ours = dict(zip(ordered, (v for batch in batches for v in self.ours.answer(batch)), strict=True))
+        between = time.perf_counter()
+        self.pairs += zip(ours.values(), self.peer.answer(ordered), strict=True)
+        self.our_seconds += between - started
+        self.peer_seconds += time.perf_counter() - between
+        return [ours[cell] for cell in cells]
+
+    def summary(self, config: dict[str, Any], peak: float) -> dict[str, float]:
+        cells, tokens = len(self.pairs), self.ours.generator.nodes_computed - self._nodes_before
+        gaps = [abs(a.margin - b.margin) for a, b in self.pairs if None not in (a.margin, b.margin)]
+        return {
+            "cells": cells,
+            "our_tokens_per_cell": round(tokens / cells, 1),
+            "our_cells_per_second": round(cells / self.our_seconds, 2),
+            "peer_cells_per_second": round(cells / self.peer_seconds, 2),
+            "ratio": round(self.peer_seconds / self.our_seconds, 2),
+            "our_share_of_peak": round(operations(config, tokens, cells) / self.our_seconds / peak, 2),
+            "answers_that_differ": sum(a.yes != b.yes for a, b in self.pairs),
+            "largest_margin_difference": round(max(gaps, default=0), 5),
+        }
 
 
-def timed(name: str, work: Callable[[], dict[Cell, bool]]) -> Timing:
-    started, cpu_started = time.perf_counter(), cpu_seconds()
-    answers = work()
-    return Timing(name, answers, time.perf_counter() - started, cpu_seconds() - cpu_started)
+def operations(config: dict[str, Any], tokens: int, cells: int) -> float:
+    """In linear layers alone, less those that the last layer skips."""
+    width = config["hidden_size"]
+    memory = 2 * width * width * config["num_key_value_heads"] // config["num_attention_heads"]
+    rest = 2 * width * width + 3 * width * config["intermediate_size"]
+    per_token = config["num_hidden_layers"] * (memory + rest) - rest
+    return 2 * (tokens * per_token + cells * (rest + width * config["vocab_size"]))
 
 
-def answers_of(engine: Engine, cells: Sequence[Cell]) -> dict[Cell, bool]:
-    """Ask as the oracle does: `batch_size` cells at a time."""
-    batches = [cells[at : at + engine.batch_size] for at in range(0, len(cells), engine.batch_size)]
-    verdicts = [verdict for batch in batches for verdict in engine.answer(batch)]
-    return {cell: verdict.yes for cell, verdict in zip(cells, verdicts, strict=True)}
+def matmul_peaks(config: dict[str, Any], options: ModelOptions) -> dict[str, float]:
+    """The best operations a second, over tries, on the model's widest layer."""
+    device, dtype = torch.device(options.device), getattr(torch, options.dtype)
+    sizes = config["hidden_size"], config["intermediate_size"]
+    linear = torch.nn.Linear(*sizes, bias=False, device=device, dtype=dtype)
+    rows = torch.randn(16384 if device.type == "cuda" else 512, sizes[0], device=device, dtype=dtype)
+    peaks = {}
+    for name, kind in (("torch's default", Projection), ("ours", best_projection(device, dtype))):
+        project, seconds = kind(linear), []
+        for _ in range(60):
+            started = time.perf_counter()
+            project(rows)[0, 0].item()
+            seconds.append(time.perf_counter() - started)
+        peaks[name] = 2 * rows.numel() * sizes[1] / min(seconds)
+    return peaks
 
 
-class Benchmark:
-    def __init__(self, options: ModelOptions, pools: Pools, rows: int, sample: int, folder: Path) -> None:
-        self.options, self.folder, self.sample = options, folder, sample
-        self.config = Checkpoint(options).config
-        self.random = random.Random(0)
-        self.questions = pools.questions.names
-        self.spare, *others = self.random.sample(pools.items.names, len(pools.items))
-        self.items, self.other_items = others[:rows], others[rows:]
-        self.cells = [(item, question) for item in self.items for question in self.questions]
+def tune(peer: PrefixPeer, cells: list[Cell], sizes: Iterable[int]) -> None:
+    """Give the peer the size of pass that is quickest on these cells."""
 
-    def over_http(self, engine: str, questions: list[str], items: list[str]) -> Timing:
-        flags = ["--engine", engine, "--model", self.options.model, "--dtype", self.options.dtype]
-        (folder := self.folder / engine).mkdir()
-        with launch("oracle", folder, *flags, "--device", self.options.device) as oracle:
-            oracle.wait_until_ready()
+    def seconds(size: int) -> float:
+        peer.rows_per_pass, started = size, time.perf_counter()
+        peer.answer(cells)
+        return time.perf_counter() - started
 
-            def grid(items: list[str], questions: list[str]) -> dict[Cell, bool]:
-                body = {"items": items, "questions": questions}
-                reply = httpx.post(f"{oracle.url}/ask/grid", json=body, timeout=None).raise_for_status()
-                rows = zip(items, reply.json()["answers"], strict=True)
-                return {(i, q): a == "yes" for i, row in rows for q, a in zip(questions, row, strict=True)}
-
-            grid([self.spare], questions[: self.sample // 4])
-            return timed(f"{engine}, /ask/grid", lambda: grid(items, questions))
-
-    def in_process(self) -> Iterator[Timing]:
-        with closing(TransformersEngine(self.options)) as engine:
-            answers_of(engine, [(self.spare, question) for question in self.questions[: self.sample]])
-            yield self._counted("transformers, full rows", engine, self.cells)
-            items = self.other_items[: self.sample]
-            for name in ("new items", "items seen before"):
-                cells = [(item, self.random.choice(self.questions)) for item in items]
-                yield self._counted(f"transformers, one cell an item, {name}", engine, cells)
-
-    def _counted(self, name: str, engine: Any, cells: list[Cell]) -> Timing:
-        """Count the multiplications in linear layers alone, less those that the last layer skips."""
-        before = engine.generator.nodes_computed
-        timing = timed(name, lambda: answers_of(engine, cells))
-        timing.tokens = engine.generator.nodes_computed - before
-        width, config = self.config["hidden_size"], self.config
-        memory = 2 * width * width * config["num_key_value_heads"] // config["num_attention_heads"]
-        rest = 2 * width * width + 3 * width * config["intermediate_size"]
-        per_token = config["num_hidden_layers"] * (memory + rest) - rest
-        timing.flops = 2 * (timing.tokens * per_token + len(cells) * (rest + width * config["vocab_size"]))
-        return timing
-
-    def generate(self, name: str, batch_size: int, count: int) -> Timing:
-        cells = sorted(self.random.sample(self.cells, min(count, len(self.cells))))
-        with closing(ReferenceEngine(self.options, batch_size)) as engine:
-            return timed(name, lambda: answers_of(engine, cells))
-
-    def llama_cpp(self, program: str) -> Timing:
-        model = self.options.model
-        weights = write_gguf(model, self.folder / "model.gguf")
-        with (
-            llama_server(program, weights, model, self.folder / "llama.log") as url,
-            closing(RemoteEngine(ModelOptions(model, url=url))) as engine,
-        ):
-            return timed("llama.cpp, remote", lambda: answers_of(engine, self.cells[: self.sample]))
-
-    def matmul_peaks(self) -> dict[str, float]:
-        """The best operations a second, over tries, on the model's widest layer."""
-        device, dtype = torch.device(self.options.device), getattr(torch, self.options.dtype)
-        sizes = self.config["hidden_size"], self.config["intermediate_size"]
-        linear = torch.nn.Linear(*sizes, bias=False, device=device, dtype=dtype)
-        rows = torch.randn(16384 if device.type == "cuda" else 512, sizes[0], device=device, dtype=dtype)
-        peaks = {}
-        for name, kind in (("torch's default", Projection), ("best", best_projection(device, dtype))):
-            project, seconds = kind(linear), []
-            for _ in range(60):
-                started = time.perf_counter()
-                project(rows)[0, 0].item()
-                seconds.append(time.perf_counter() - started)
-            peaks[name] = 2 * rows.numel() * sizes[1] / min(seconds)
-        return peaks
-
-    def run(self, llama_program: str | None) -> Iterator[Timing]:
-        if importlib.util.find_spec("vllm"):  # first, while the GPU is empty
-            whole_rows = self.options.device != "cpu"
-            questions = self.questions if whole_rows else self.questions[: self.sample]
-            yield self.over_http("vllm", questions, self.items if whole_rows else self.items[:1])
-        yield self.over_http("transformers", self.questions, self.items)
-        yield self.generate(BASELINE, 64, self.sample)
-        yield self.generate("generate, one at a time", 1, self.sample // 8)
-        yield from self.in_process()
-        if llama_program:
-            yield self.llama_cpp(llama_program)
+    peer.answer(cells[:8])
+    peer.rows_per_pass = min(sizes, key=seconds)
 
 
-def summary(timing: Timing, baseline: Timing, ours: Timing, peak: float) -> dict[str, Any]:
-    cells = len(timing.answers)
-    scale = cells / len(baseline.answers)
-    both = timing.answers.keys() & ours.answers.keys()
-    facts = {
-        "name": timing.name,
-        "cells": cells,
-        "cells_per_second": round(cells / timing.seconds, 2),
-        "cells_per_cpu_second": round(cells / timing.cpu_seconds, 2),
-        "times_baseline": round(scale * baseline.seconds / timing.seconds, 2),
-        "times_baseline_in_cpu_time": round(scale * baseline.cpu_seconds / timing.cpu_seconds, 2),
-        "answers_unlike_the_grid": sum(timing.answers[cell] != ours.answers[cell] for cell in both),
-    }
-    if timing.flops and timing.tokens:
-        facts["tokens_per_cell"] = round(timing.tokens / cells, 1)
-        facts["share_of_peak"] = round(timing.flops / timing.seconds / peak, 2)
-        on_own_cores = timing.cpu_seconds / torch.get_num_threads()
-        facts["share_of_peak_in_cpu_time"] = round(timing.flops / on_own_cores / peak, 2)
-    return facts
+def budgeted_build(race: Race, items: list[str], questions: list[str]) -> None:
+    answers = np.full((len(items), len(questions)), -1, np.int8)
+    margins = np.full(answers.shape, np.nan, np.float32)
+    for rows, columns in budgeted_rounds(answers, margins, CELLS_PER_ITEM * len(items)):
+        verdicts = race.answer([(items[row], questions[at]) for row, at in zip(rows, columns, strict=True)])
+        answers[rows, columns] = [verdict.yes for verdict in verdicts]
+        margins[rows, columns] = np.array([verdict.margin for verdict in verdicts], np.float32)
+
+
+def against_prefix_peer(
+    ours: Any, options: ModelOptions, items: list[str], questions: list[str], rows: int, budgeted: int
+) -> Iterator[tuple[str, Race]]:
+    peer, sizes = PrefixPeer(options), PEER_PASSES[options.device]
+    tune(peer, [(items[-1], question) for question in (questions * 9)[: sizes[-1]]], sizes)
+    race = Race(ours, peer)
+    for item in items[:rows]:
+        race.answer([(item, question) for question in questions])
+    yield f"whole rows, peer's passes of {peer.rows_per_pass}", race
+    race = Race(ours, peer)
+    budgeted_build(race, items[rows : rows + budgeted], questions)
+    yield f"a budgeted build of {budgeted} items", race
+
+
+def other_peers(options: ModelOptions, llama_program: str | None) -> Iterator[tuple[str, CellSource]]:
+    with closing(ReferenceEngine(options, 64)) as plain:
+        yield "generate, in batches of 64", plain
+    if importlib.util.find_spec("vllm"):
+        from wilkins_oracle.engines.vllm import VllmEngine
+
+        with closing(VllmEngine(options)) as vllm:
+            yield "vllm", vllm
+    if llama_program:
+        with tempfile.TemporaryDirectory() as folder:
+            weights = write_gguf(options.model, Path(folder, "model.gguf"))
+            with (
+                llama_server(llama_program, weights, options.model, Path(folder, "log")) as url,
+                closing(RemoteEngine(ModelOptions(options.model, url=url))) as remote,
+            ):
+                yield "llama.cpp", remote
+
+
+def against_others(
+    ours: Any, peers: Iterable[tuple[str, CellSource]], items: list[str], questions: list[str]
+) -> Iterator[tuple[str, Race]]:
+    for item, (name, peer) in zip(items, peers, strict=False):
+        race = Race(ours, peer)
+        race.answer([(item, question) for question in questions])
+        yield name, race
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--model", default="HuggingFaceTB/SmolLM2-360M-Instruct", help="or random-3b, random-tiny"
-    )
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="else the bundled animals")
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--rows", type=int, help="items asked every question: 1 on a CPU, 40 on a GPU")
-    parser.add_argument("--sample", type=int, help="cells for slow peers: 64 on a CPU, 1,024 on a GPU")
+    parser.add_argument("--rows", type=int, default=2, help="items that are asked every question")
+    parser.add_argument("--items", type=int, default=64, help="items in the budgeted build")
+    parser.add_argument("--others", action="store_true", help="time the slower peers instead")
+    parser.add_argument("--sample", type=int, default=64, help="cells for each of those")
     parser.add_argument("--llama-server", help="the path of llama.cpp's server; for SmolLM2 in float32")
     given = parser.parse_args()
 
     official = given.data / "ioai"
     pools = Pools.load(official) if official.is_dir() else Pools.from_table(bundled_table())
+    items, questions = random.Random(0).sample(pools.items.names, len(pools.items)), pools.questions.names
     device = choose_device(given.device)
-    rows, sample = (1, 64) if device.type == "cpu" else (40, 1024)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, model = Path(scratch), given.model
-        if model in RANDOM_SHAPES:
-            texts = [f" {name.lower()}" for name in (*pools.items.names, *pools.questions.names)]
-            model = str(
-                write_random_model(folder / "model", texts, shape=RANDOM_SHAPES[model], device=device.type)
-            )
-            gc.collect()
-            torch.cuda.empty_cache()
-        options = ModelOptions(model, dtype=choose_dtype(given.dtype, device), device=device.type)
-        benchmark = Benchmark(options, pools, given.rows or rows, given.sample or sample, folder)
-        timings = {timing.name: timing for timing in benchmark.run(given.llama_server)}
-        peaks = benchmark.matmul_peaks()
-    setting = {"model": given.model, "dtype": options.dtype, "threads": torch.get_num_threads()}
-    setting["device"] = torch.cuda.get_device_name() if device.type == "cuda" else "cpu"
-    print(json.dumps(setting | {"matmul_gflops": {name: round(peak / 1e9) for name, peak in peaks.items()}}))
-    for timing in timings.values():
-        ours = timings["transformers, /ask/grid"]
-        print(json.dumps(summary(timing, timings[BASELINE], ours, max(peaks.values()))))
+    options = ModelOptions(given.model, dtype=choose_dtype(given.dtype, device), device=device.type)
+    config = Checkpoint(options).config
+    peaks = matmul_peaks(config, options)
+    gigaflops = {name: round(peak / 1e9) for name, peak in peaks.items()}
+    print(json.dumps({"device": device_name(device), "dtype": options.dtype, "matmul_gflops": gigaflops}))
+
+    ours = TransformersEngine(options)
+    ours.answer([(items[-1], question) for question in questions[: given.sample]])
+    if given.others:
+        races = against_others(
+            ours, other_peers(options, given.llama_server), items, questions[: given.sample]
+        )
+    else:
+        races = against_prefix_peer(ours, options, items, questions, given.rows, given.items)
+    for name, race in races:
+        print(json.dumps({"name": name} | race.summary(config, max(peaks.values()))), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -9,9 +10,15 @@ import pytest
 import torch
 
 from tests.oracle.engines.cells import CELLS, WORDS, assert_agree
+from tests.support.paths import CHECKOUT
 from wilkins.launch import WILKINS
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.random_weights import QWEN_3B_SHAPE, TINY_SHAPE, write_random_model
+from wilkins_oracle.engines.models.random_weights import (
+    LABEL_WORDS,
+    QWEN_3B_SHAPE,
+    TINY_SHAPE,
+    write_random_model,
+)
 from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_shared.errors import EngineFailure
@@ -61,3 +68,12 @@ def test_the_check_passes(device, tiny):
         822_848 / report["speed"]["cells_per_second"]
     )
     assert 0 < report["speed"]["idle_share"] < 1
+
+
+def test_the_benchmarks_peer_gives_our_margins(device, random_model, tmp_path):
+    model = random_model(favoured=LABEL_WORDS)
+    flags = ["--model", model, "--dtype=float32", "--device", device, "--items=8", "--data", tmp_path]
+    printed = subprocess.check_output([sys.executable, CHECKOUT / "benchmarks" / "engines.py", *flags])
+    _, rows, budgeted = map(json.loads, printed.splitlines())
+    for race in (rows, budgeted):
+        assert race["answers_that_differ"] == 0 and race["largest_margin_difference"] < 1e-3
