@@ -1,8 +1,8 @@
 """The engine that a good engineer would write with transformers alone: the peer for the headline.
 
-The prompt's opening and each item's prefix are computed once and kept. A batch of questions, sorted by length,
-takes one forward pass, and the head sees only their last tokens. It has the same matrix library and the same
-joined token ids as Wilkins. It stops at the first token, and so does less than Wilkins for an odd reply.
+The prompt's opening and each item's prefix are computed once and kept. A batch of questions, sorted by
+length, takes one forward pass, and the head sees only their last tokens. It has Wilkins's matrix library and
+joined token ids. It stops at the first token, and so does less than Wilkins for an odd reply.
 """
 
 from collections.abc import Sequence

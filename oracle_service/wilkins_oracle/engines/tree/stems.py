@@ -32,7 +32,7 @@ class Stems:
         self._edges: dict[int, Edge] = {}
         self._children: Counter[int] = Counter()
         self._leaves: list[int] = []  # and some slots that once were
-        self._is_free = np.ones(self.capacity, np.bool_)
+        self._is_free: NDArray[np.bool_] = np.ones(self.capacity, np.bool_)
         self._random = random.Random(0)
 
     def place(self, tree: TokenTree, stem_lengths: Nodes) -> tuple[Nodes, NDArray[np.bool_], Nodes]:
@@ -60,7 +60,8 @@ class Stems:
 
     def _follow(self, positions: Nodes, tokens: Nodes, offered: Nodes) -> list[int]:
         """The slots of nodes that come depth first. A node that is new takes the one offered."""
-        found, added, path = [], [], {-1: NO_SLOT}
+        found, added = [], []
+        path: dict[int, int] = {-1: NO_SLOT}  # by position
         for position, token, free in zip(positions.tolist(), tokens.tolist(), offered.tolist(), strict=True):
             edge = path[position - 1], token
             slot = path[position] = self._slots.setdefault(edge, free)
