@@ -28,6 +28,10 @@ def write_gguf(model_name: str, path: Path) -> Path:
     writer.add_token_merges(
         list(map(" ".join, json.loads(tokenizer.backend_tokenizer.to_str())["model"]["merges"]))
     )
+    controls = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+    kinds = ("CONTROL" if token in controls else "NORMAL" for token in range(config.vocab_size))
+    writer.add_token_types([gguf.TokenType[kind] for kind in kinds])
+    writer.add_chat_template(tokenizer.chat_template)
     writer.add_eos_token_id(tokenizer.eos_token_id)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
     for name, weights in model.named_parameters():

@@ -60,9 +60,12 @@ class Watchdog:
             if self._down_since < math.inf:
                 raise EngineFailure("The engine fails even a plain question. The oracle's log says why.")
 
-    def watch(self, patience: float, give_up: Callable[[EngineFailure], None]) -> None:
-        """From now on, probe the engine when it is idle or in doubt. Give up after `patience` seconds."""
-        threading.Thread(target=self._watch, args=(patience, give_up), name="watchdog", daemon=True).start()
+    def watch(
+        self, patience: float, give_up: Callable[[EngineFailure], None], when_idle: bool = True
+    ) -> None:
+        """From now on, probe the engine when it is in doubt or idle. Give up after `patience` seconds."""
+        arguments = patience, give_up, when_idle
+        threading.Thread(target=self._watch, args=arguments, name="watchdog", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
@@ -85,7 +88,7 @@ class Watchdog:
             self._note_success()
             return result
 
-    def _watch(self, patience: float, give_up: Callable[[EngineFailure], None]) -> None:
+    def _watch(self, patience: float, give_up: Callable[[EngineFailure], None], when_idle: bool) -> None:
         probe = threading.Thread()
         while not self._closed.wait(TICK_SECONDS):
             now = time.monotonic()
@@ -95,7 +98,7 @@ class Watchdog:
             if now - self._down_since > patience:
                 down = f"The engine has been down for {patience:g} s, so the oracle stops."
                 return give_up(EngineFailure(f"{down} {self._cause}"))
-            is_needed = self._in_doubt or self._busy_since == math.inf
+            is_needed = self._in_doubt or (when_idle and self._busy_since == math.inf)
             if now >= self._probe_at and is_needed and not probe.is_alive():
                 probe = threading.Thread(target=self._probe, name="probe", daemon=True)  # it may hang too
                 probe.start()

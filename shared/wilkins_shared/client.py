@@ -52,7 +52,8 @@ CELLS_PER_REQUEST = 10_000
 BULK_TIMEOUT = 1800.0  # a model on a CPU needs minutes for one row; the oracle reports a stalled engine
 URL_HINT = (
     "Give the address of `wilkins oracle serve`, with no /v1. "
-    "A model server needs an oracle in front of it: wilkins oracle serve --engine remote --remote-url URL."
+    "A model server needs an oracle in front of it: wilkins oracle serve --engine remote --remote-url URL, "
+    "or --engine chat for Ollama and hosted models."
 )
 
 

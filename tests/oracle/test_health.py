@@ -63,10 +63,29 @@ def test_a_stream_of_bad_cells_is_not_a_broken_engine(monkeypatch):
     assert verdicts == []
 
 
+def test_an_engine_that_charges_is_probed_only_after_a_failure(monkeypatch):
+    monkeypatch.setattr(watchdog, "TICK_SECONDS", 0.001)
+    monkeypatch.setattr(watchdog, "IDLE_SECONDS", (0, 0))
+    calls = {True: [], False: []}
+    watched = {}
+    for when_idle, made in calls.items():
+        engine = Allergic()
+        engine.answer = lambda cells, made=made, answer=engine.answer: made.append(cells) or answer(cells)
+        watched[when_idle] = Watchdog(engine, timeout=600)
+        watched[when_idle].watch(600, print, when_idle)
+    wait_until(lambda: len(calls[True]) > 20)
+    assert calls[False] == []
+    with pytest.raises(EngineFailure):
+        watched[False].answer([("bad", "cell")])
+    wait_until(lambda: len(calls[False]) == 2)
+    for each in watched.values():
+        each.close()
+
+
 def test_an_oracle_in_a_users_process_is_not_watched():
     before = set(threading.enumerate())
     with LocalOracle(engine="stub"):
-        assert [thread.name for thread in set(threading.enumerate()) - before] == ["engine"]
+        assert {thread.name for thread in set(threading.enumerate()) - before} == {"engine", "host"}
 
 
 def test_a_stuck_check_fails_every_caller_from_one_thread(monkeypatch):

@@ -31,7 +31,8 @@ def oracle_app(settings: OracleSettings, token: str | None) -> tuple[FastAPI, St
         startup.checks += [partial(check_database, service.database), service.oracle.watchdog.check]
         # Only a new process frees a hung thread and its GPU. But it would not bring a remote server back.
         patience = math.inf if settings.engine in ("remote", "chat") else settings.engine_patience
-        service.oracle.watchdog.watch(patience, startup.fail)
+        is_free = settings.engine != "chat"  # a host may charge for each probe
+        service.oracle.watchdog.watch(patience, startup.fail, when_idle=is_free)
         startup.publish(service)
 
     startup = Startup(load)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Protocol, runtime_checkable
 
 from wilkins_shared.cells import Cell, CellSource, Verdict
@@ -36,8 +36,8 @@ class ModelOptions:
     dtype: str = "auto"
     device: str = "auto"
     template: str | None = None  # with {item} and {question}; None is the contest's prompt
-    url: str | None = None  # the remote engine's server
-    api_key: str | None = None
+    url: str | None = field(default=None, repr=False)  # a model server's, which may hold a key
+    api_key: str | None = field(default=None, repr=False)
     prefix_memory: float | None = None  # gigabytes for items' prefixes; None is a quarter of what is free
 
 

@@ -13,7 +13,8 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from wilkins_oracle.batcher import MAX_WAITING, POLL_SECONDS, Abandoned
+from wilkins_oracle.batcher import MAX_WAITING, POLL_SECONDS
+from wilkins_oracle.batches import Abandoned
 from wilkins_oracle.engines.base import Identity
 from wilkins_oracle.games.child_process import ChildProcess
 from wilkins_oracle.games.hosted import Game, Header, check_origin

@@ -45,7 +45,7 @@ def table_routes(startup: Startup[SolverService]) -> APIRouter:
 
     @router.get("/table/file", response_class=Response, responses=A_FILE)
     def download_table(format: Literal["npz", "csv", "xlsx"] = "npz") -> Response:
-        """The table as a file. Only `npz` keeps the margins and the manifest."""
+        """The table as a file. Only `npz` keeps every margin and the manifest."""
         table = startup.core.playbooks.table
         with tempfile.TemporaryDirectory(prefix="wilkins-") as folder:
             path = Path(folder, f"table-{table.digest}.{format}")

@@ -5,7 +5,6 @@ import shutil
 from contextlib import ExitStack, closing
 
 import pytest
-from transformers import AutoTokenizer
 
 from benchmarks.engine_models import write_gguf
 from benchmarks.engine_servers import llama_server
@@ -30,31 +29,12 @@ def llama_cpp(tmp_path):
     pytest.importorskip("gguf", reason="llama.cpp's weights are written with the gguf package")
 
     def serve(model):
-        weights = with_chat_template(write_gguf(model, tmp_path / "plain.gguf"), model)
+        weights = write_gguf(model, tmp_path / "model.gguf")
         running.callback(weights.unlink)
         return running.enter_context(llama_server(program, weights, model, tmp_path / "log"))
 
     with ExitStack() as running:
         yield serve
-
-
-def with_chat_template(weights, model):
-    """A server that is sent text needs the template, and must know which tokens are control tokens."""
-    import gguf
-    from gguf.scripts.gguf_new_metadata import MetadataDetails, copy_with_new_metadata
-
-    tokenizer, path = AutoTokenizer.from_pretrained(model), weights.with_name("chat.gguf")
-    controls = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
-    kinds = [gguf.TokenType["CONTROL" if token in controls else "NORMAL"] for token in range(len(tokenizer))]
-    added = {
-        gguf.Keys.Tokenizer.TOKEN_TYPE: MetadataDetails(gguf.GGUFValueType.ARRAY, kinds),
-        gguf.Keys.Tokenizer.CHAT_TEMPLATE: MetadataDetails(
-            gguf.GGUFValueType.STRING, tokenizer.chat_template
-        ),
-    }
-    copy_with_new_metadata(gguf.GGUFReader(weights), gguf.GGUFWriter(path, "llama"), added, [])
-    weights.unlink()
-    return path
 
 
 def test_remote_agrees_with_generate(llama_cpp, random_model, monkeypatch):

@@ -40,7 +40,7 @@ class Stems:
         self.trim()
         slots, spare = np.split(np.flatnonzero(self._is_free), [tree.size])
         is_fresh, is_stem = np.ones(tree.size, np.bool_), np.zeros(tree.size, np.bool_)
-        is_stem[tree.paths[np.arange(tree.paths.shape[1]) < stem_lengths[:, None]]] = True
+        is_stem[tree.paths[np.arange(len(tree.paths[0])) < stem_lengths[:, None]]] = True
         nodes = np.flatnonzero(is_stem)
         offered = slots[nodes]
         slots[nodes] = self._follow(tree.positions[nodes], tree.tokens[nodes], offered)
