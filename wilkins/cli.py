@@ -17,6 +17,7 @@ from wilkins.commands.key import export_key
 from wilkins.commands.labyrinth import app as labyrinth
 from wilkins.commands.oracle import serve_oracle
 from wilkins.commands.oracle_check import check_oracle
+from wilkins.commands.page import export_page
 from wilkins.commands.people import learn, play
 from wilkins.commands.solver import serve_solver
 from wilkins.commands.tables import check, convert, diff
@@ -54,8 +55,9 @@ _group(
 )
 _group(
     "export",
-    "Write a key to publish, or a self-contained contest entry.",
+    "Write a key or a page to publish, or a self-contained contest entry.",
     key=export_key,
+    page=export_page,
     ioai=export_ioai,
     kaggle=export_kaggle,
 )

@@ -1,27 +1,19 @@
 // The solver's routes. A turn carries its number, so sending it again after a lost reply is safe.
+// In an exported page, player/api.js stands in for this module.
+
+import { Refusal } from "./refusal.js";
 
 const REPLY_MS = 60_000;
 
-export class Refusal extends Error {
-  constructor(status, body = {}) {
-    super(body.message);
-    Object.assign(this, { status, code: body.code, progress: body.progress });
-  }
+export const isServed = true;
 
-  // Status 0 stands for no reply.
-  get willPass() {
-    return [0, 429, 502, 503, 504].includes(this.status);
-  }
-}
+export const memory = sessionStorage;
 
-export function setToken(token) {
+async function call(path, body, read = (response) => response.json()) {
+  const token = memory.getItem("token");
   // A header holds bytes, and the server compares UTF-8.
-  sessionStorage.setItem("token", String.fromCharCode(...new TextEncoder().encode(token)));
-}
-
-export async function call(path, body, read = (response) => response.json()) {
-  const token = sessionStorage.getItem("token");
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+  const bearer = token && { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}` };
+  const headers = { "Content-Type": "application/json", ...bearer };
   const request = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) };
   let response;
   try {
@@ -39,9 +31,12 @@ export const startSession = (request) => call("solve/sessions", request);
 
 export const readSession = (id) => call(`solve/sessions/${id}`);
 
-export const readNames = (id) => call(id ? `solve/sessions/${id}/names` : "table/names");
+export const readNames = (id) =>
+  id ? call(`solve/sessions/${id}/names`) : call("readyz").then(() => call("table/names"));
 
-export const readPicture = (item) => call(`table/picture${about(item)}`, undefined, (response) => response.blob());
+// Gives an address for an image, whose own request could not carry the token.
+export const readPicture = (item) =>
+  call(`table/picture${about(item)}`, undefined, (response) => response.blob()).then(URL.createObjectURL);
 
 export const sendTurn = (state, route, body) =>
   call(`solve/sessions/${state.id}/${route}`, { turn: state.turn, ...body });

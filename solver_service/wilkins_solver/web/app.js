@@ -1,9 +1,10 @@
-// The three ways to play. The server holds each game; the tab holds only its id, so a reload loses nothing.
+// The three ways to play. api.js holds each game, and the tab remembers its id, so a reload loses nothing.
 
-import { Refusal, call, explain, readNames, readSession, sendTurn, setToken, startSession } from "./api.js";
+import { explain, isServed, memory, readNames, readSession, sendTurn, startSession } from "./api.js";
 import { $, element, sample, show, sized, whole } from "./dom.js";
 import { drawOptions } from "./options.js";
 import { picker } from "./picker.js";
+import { Refusal } from "./refusal.js";
 import { announce, patiently, run } from "./tasks.js";
 import { drawAsking, drawCandidates, drawExplanation, drawHistory, drawStage, drawStanding } from "./views.js";
 
@@ -42,7 +43,7 @@ async function recover(error) {
     screen("login");
     $("token").select();
     $("token").focus();
-    return announce(sessionStorage.getItem("token") ? "That is not the token." : "");
+    return announce(memory.getItem("token") ? "That is not the token." : "");
   }
   if (error.status === 422 && view.state) {
     drawStage(view, actions);
@@ -54,7 +55,7 @@ async function recover(error) {
     announce("That did not go through. This is how the game stands.");
   } catch (again) {
     if (!(again instanceof Refusal)) throw again;
-    const hadGame = sessionStorage.getItem(view.mode);
+    const hadGame = memory.getItem(view.mode);
     await leaveGame();
     announce(hadGame ? "That game has expired. Begin a new one." : "No game could be started.");
   }
@@ -76,19 +77,19 @@ function showWaiting({ progress }) {
 }
 
 async function enterMode() {
-  const named = location.hash.slice(1);
+  const named = isServed ? location.hash.slice(1) : "think"; // only a server can hide an item
   Object.assign(view, { mode: Object.hasOwn(MODES, named) ? named : "think", state: null, paused: true });
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${view.mode}` ? "page" : null;
   }
-  const id = sessionStorage.getItem(view.mode);
+  const id = memory.getItem(view.mode);
   await (id ? enterGame(await patiently(() => readSession(id), showWaiting)) : leaveGame());
 }
 
 async function leaveGame() {
-  sessionStorage.removeItem(view.mode);
+  memory.removeItem(view.mode);
   view.state = null;
-  useNames(await patiently(() => call("readyz").then(() => readNames()), showWaiting));
+  useNames(await patiently(() => readNames(), showWaiting));
   const one = view.names.subject === "animal" ? "an animal" : "a thing";
   [$("intro-title").textContent, $("intro-text").textContent] = MODES[view.mode].intro(one);
   const word = (name) => sized(element("span", "", name), Math.random() ** 2);
@@ -99,7 +100,7 @@ async function leaveGame() {
 
 async function begin() {
   const state = await patiently(() => startSession({ ...MODES[view.mode].request, choices: true }), showWaiting);
-  sessionStorage.setItem(view.mode, state.id);
+  memory.setItem(view.mode, state.id);
   Object.assign(view, { paused: false, hinted: false });
   await enterGame(state);
   $("headline").focus();
@@ -219,7 +220,7 @@ $("again").onclick = () => {
 };
 $("login").onsubmit = (event) => {
   event.preventDefault();
-  setToken($("token").value.trim());
+  memory.setItem("token", $("token").value.trim());
   attempt(enterMode, { replaces: true });
 };
 addEventListener("keydown", pressShortcut);

@@ -11,10 +11,10 @@ export async function drawPortrait({ pictures, links }, item) {
   const link = Object.hasOwn(links, item) && element("a", "", "Read about it");
   if (link) Object.assign(link, { href: links[item], target: "_blank", rel: "noopener noreferrer" });
   $("portrait").replaceChildren(link || "");
-  // An image's own request could not carry the token. A game goes on without a picture that fails.
+  // A game goes on without a picture that fails.
   const picture = pictures.includes(item) && (await readPicture(item).catch(() => null));
   if (!picture || shown !== item) return;
-  const image = Object.assign(element("img"), { src: URL.createObjectURL(picture), alt: item });
+  const image = Object.assign(element("img"), { src: picture, alt: item });
   image.onload = () => URL.revokeObjectURL(image.src);
   $("portrait").prepend(image);
 }

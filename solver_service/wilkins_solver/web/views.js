@@ -1,5 +1,6 @@
 // Draws a session's state and its explanation.
 
+import { isServed } from "./api.js";
 import { $, asQuestion, button, capitalised, element, percent, show, sized, whole } from "./dom.js";
 import { drawOptions } from "./options.js";
 import { drawPortrait } from "./portrait.js";
@@ -80,7 +81,8 @@ function ending({ mode, state, names }) {
   if (mode !== "think") return [state.item ? `It was “${state.item}”.` : "It got away.", lost];
   if (!state.item) return ["You win.", `${lost}${state.candidates.length ? " Was it one of these?" : ""}`];
   const isKnown = names.items.includes(state.item);
-  return [`So it was “${state.item}”.`, `${isKnown ? "" : "That is not in the table. "}Wilkins has made a note.`];
+  const remarks = [!isKnown && "That is not in the table.", isServed && "Wilkins has made a note."];
+  return [`So it was “${state.item}”.`, remarks.filter(Boolean).join(" ")];
 }
 
 export function drawCandidates({ state, names }, { whyNot }) {

@@ -1,0 +1,62 @@
+"""What the page shows of a table, whether it is served or exported: names, links and pictures."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from wilkins_shared.errors import NotFound
+from wilkins_shared.tables.table import Table
+from wilkins_shared.tables.traits import Choice
+from wilkins_solver.games.wording import subject_of
+
+WEB_FOLDER = Path(__file__).parent.parent / "web"
+PICTURE_TYPES = {f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif")}
+PICTURE_TYPES[".jpg"] = "image/jpeg"  # and no SVG, which can hold scripts
+
+
+@dataclass(frozen=True)
+class TraitNames:
+    text: str
+    options: tuple[str, ...]  # none for a number
+    unit: str
+    questions: tuple[str, ...]  # the yes/no questions that it stands for
+
+
+@dataclass(frozen=True)
+class TableNames:
+    subject: str  # what to call an item: "animal" or "thing"
+    items: list[str]
+    questions: list[str]
+    traits: list[TraitNames]
+    help: dict[str, str]
+    pictures: list[str]  # the items that have one
+    links: dict[str, str]
+
+
+def names_of(table: Table) -> TableNames:
+    traits = [
+        TraitNames(
+            each.text, *((each.options, "") if isinstance(each, Choice) else ((), each.unit)), each.questions
+        )
+        for each in table.traits
+    ]
+    notes, subject = table.notes, subject_of(table.questions)
+    links = {
+        item: url for item, url in notes.links.items() if url.lower().startswith(("http://", "https://"))
+    }
+    return TableNames(subject, table.items, table.questions, traits, notes.help, list(notes.pictures), links)
+
+
+def picture_of(table: Table, item: str) -> Path:
+    """A table may come from anyone, so neither a path nor a symbolic link may lead out of its folder."""
+    name = table.item_pool.spelling(item)
+    if table.folder and name in table.notes.pictures:
+        with suppress(OSError, ValueError):
+            path = (table.folder / table.notes.pictures[name]).resolve()
+            if (
+                path.is_relative_to(table.folder.resolve())
+                and path.suffix.lower() in PICTURE_TYPES
+                and path.is_file()
+            ):
+                return path
+    raise NotFound(f"The table's folder has no picture of {name!r}.")

@@ -1,0 +1,69 @@
+"""A table of each kind that the player treats in its own way."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tests.solver.games.playing import small_table
+from wilkins import Table
+
+
+def plain(folder):
+    return small_table()
+
+
+def graded(folder):
+    """Its questions repeat each other, so there is a second opinion, and it is too long to weigh whole."""
+    rng, table = np.random.default_rng(1), small_table(170, 240)
+    leaning = rng.normal(size=(170, 5)) @ rng.normal(size=(5, 240))
+    chances = np.round(4 / (1 + np.exp(-leaning))) / 4
+    return replace(table, answers=np.where(chances == 0.5, -1, chances > 0.5), probabilities=chances)
+
+
+def blanks(folder):
+    """With rows that are the same."""
+    table = small_table(30, 12)
+    answers = np.where(np.random.default_rng(2).random(table.shape) < 0.3, -1, table.answers)
+    return replace(table, answers=answers[np.arange(30) % 24])
+
+
+def priced(folder):
+    rng = np.random.default_rng(3)
+    return replace(small_table(), priors=1 / np.arange(1, 41), costs=rng.choice([0.3, 1, 1.5, 4], 60))
+
+
+def key(folder):
+    """Choices, one with many states and one of bare codes, and numbers of every kind."""
+    rng = np.random.default_rng(4)
+    lines = [
+        "name,prior,colour,habitat,code,legs,length,weight,depth,winged,striped",
+        "unit,,,,,,mm,g,m,,",
+        "after,,,winged,,,colour,,,,",
+        "cost,,1,2,,0.5,1.5,,,,",
+        "type,,choice,choice,choice,number,number,number,number,,",
+    ]
+    for number in range(80):
+        length, depth = rng.integers(5, 400), rng.integers(-20, 60)
+        cells = [
+            "; ".join(rng.choice(["red", "green", "dark blue"], rng.integers(1, 3), replace=False)),
+            f"the {rng.choice(list('abcdefghijklmno'))} lands",
+            rng.choice(["a", "b", "c"]),
+            rng.choice([0, 2, 4, 6, 8]),
+            rng.choice([f"{length}-{length + rng.integers(1, 40)}", f">{length}"], p=[0.9, 0.1]),
+            f"{rng.lognormal():.2f}",
+            rng.choice([f"{depth}", f"<{depth}"], p=[0.9, 0.1]),
+            *rng.choice(["yes", "no"], 2),
+        ]
+        cells = ["" if rng.random() < 0.1 else str(cell) for cell in cells]
+        lines.append(",".join([f"Taxon {number}", f"{rng.uniform(1, 3):.3f}", *cells]))
+    (folder / "key.csv").write_text("\n".join(lines))
+    return Table.load(folder / "key.csv")
+
+
+def single(folder):
+    return small_table(1, 2)
+
+
+def long(folder):
+    """Both players weigh a sample of its items, many of which are equally likely."""
+    return small_table(700, 60)

@@ -1,0 +1,41 @@
+"""`wilkins export page`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from wilkins.commands.common import BudgetOption, JsonFlag, NoiseOption, TableOption, report
+from wilkins_shared.errors import InvalidInput
+
+NAMES_SHOWN = 5
+
+
+def export_page(
+    out: Annotated[Path, Option(help="The .html file to write.")],
+    table: TableOption = None,
+    title: Annotated[str, Option(help="The page's heading.")] = "Wilkins",
+    budget: BudgetOption = 20,
+    noise: NoiseOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write one HTML file that plays the table from disk or any static host."""
+    from wilkins.bundled import bundled_table
+    from wilkins.export.page.document import static_page
+    from wilkins_shared.storage.files import atomic_write
+    from wilkins_shared.tables.table import Table
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InvalidInput(f"The page is an HTML file, so its name must end in .html, unlike {out}.")
+    played = Table.load(table) if table else bundled_table()
+    page = static_page(played, budget, noise, title)
+    with atomic_write(out) as file:
+        size = file.write(page.html.encode(errors="replace"))
+    pictures = f" and {len(page.pictures):,} of their pictures" if page.pictures else ""
+    lines = [f"Wrote {out} ({size / 1e6:.2f} MB), with {len(played.items):,} items{pictures}."]
+    if left_out := page.pictures_left_out:
+        more = f" and {len(left_out) - NAMES_SHOWN:,} more" if len(left_out) > NAMES_SHOWN else ""
+        names = ", ".join(map(repr, left_out[:NAMES_SHOWN]))
+        lines.append(f"The table's folder has no PNG, JPEG, GIF, WebP or AVIF picture of {names}{more}.")
+    facts = {"out": str(out), "bytes": size, "items": len(played.items), "pictures": len(page.pictures)}
+    report(as_json, facts | {"pictures_left_out": left_out}, "\n".join(lines))
