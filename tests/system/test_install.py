@@ -14,6 +14,7 @@ import pytest
 
 import wilkins as package
 from tests.support.services import clean_environment, wilkins, write_pools
+from wilkins.export.page.document import static_page
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -41,6 +42,9 @@ def test_the_demo_and_the_page_work_from_a_wheel_with_no_torch(tmp_path):
             demo.terminate()
     with pytest.raises(httpx.ConnectError):
         httpx.get(url)
+    export = [*command[:3], "export", "page", "--out", "page.html"]
+    subprocess.run(export, cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "page.html").read_bytes() == static_page(package.bundled_table()).html.encode()
 
 
 @pytest.mark.model

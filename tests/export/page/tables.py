@@ -28,6 +28,7 @@ def blanks(folder):
 
 
 def priced(folder):
+    """With priors and costs."""
     rng = np.random.default_rng(3)
     return replace(small_table(), priors=1 / np.arange(1, 41), costs=rng.choice([0.3, 1, 1.5, 4], 60))
 

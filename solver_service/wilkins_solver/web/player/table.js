@@ -4,6 +4,8 @@ import { filled } from "./numbers.js";
 import { Ranges } from "./ranges.js";
 import { States } from "./states.js";
 
+const traitOf = (numbers) => (numbers.shares ? new States(numbers) : new Ranges(numbers));
+
 export async function readTable(base64) {
   const text = atob(base64);
   const packed = new Blob([filled(text.length, (at) => text.charCodeAt(at), Uint8Array)]);
@@ -14,7 +16,7 @@ export async function readTable(base64) {
     ...table,
     items,
     texts: [...questions, ...traits.map(({ text }) => text)],
-    traits: new Map(table.traits.map((trait, at) => [questions.length + at, new (trait.shares ? States : Ranges)(trait)])),
+    traits: new Map(table.traits.map((trait, at) => [questions.length + at, traitOf(trait)])),
     prior,
     logPrior: prior.map(Math.log),
   };
