@@ -12,10 +12,10 @@ def plain(folder):
     return small_table()
 
 
-def graded(folder):
+def graded(folder, items=170, questions=240):
     """Its questions repeat each other, so there is a second opinion, and it is too long to weigh whole."""
-    rng, table = np.random.default_rng(1), small_table(170, 240)
-    leaning = rng.normal(size=(170, 5)) @ rng.normal(size=(5, 240))
+    rng, table = np.random.default_rng(1), small_table(items, questions)
+    leaning = rng.normal(size=(items, 5)) @ rng.normal(size=(5, questions))
     chances = np.round(4 / (1 + np.exp(-leaning))) / 4
     return replace(table, answers=np.where(chances == 0.5, -1, chances > 0.5), probabilities=chances)
 

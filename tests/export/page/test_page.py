@@ -10,6 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.export.page.tables import graded
 from tests.solver.games.playing import small_table, true_answer
 from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
 from tests.support.services import wilkins
@@ -139,6 +140,10 @@ def test_pages_on_one_static_host_keep_their_own_games_and_play_in_a_sandbox(vis
             assert settled(frame) == second
         finally:
             host.shutdown()
+
+
+def test_a_thousand_graded_items_take_under_a_megabyte(tmp_path):
+    assert len(static_page(graded(tmp_path, 1000, 218)).html.encode()) < 1_000_000
 
 
 @pytest.mark.parametrize("shape", [(5_001, 2), (2, 2_001), (1_001, 1_000)])

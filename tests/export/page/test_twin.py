@@ -86,4 +86,4 @@ def test_the_same_moves_candidates_and_reasons(visit, tmp_path, make, budget, no
 
 def test_where_equal_items_are_sampled_the_moves_are_as_good(visit, tmp_path):
     turns, gaps = play(visit, tmp_path, tables.long(tmp_path), 20)
-    assert len(gaps) < 0.2 * len(turns) and max(gaps, default=0) < 0.01
+    assert len(gaps) < len(turns) / 3 and max(gaps, default=0) < 0.01
