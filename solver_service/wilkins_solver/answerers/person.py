@@ -85,13 +85,13 @@ class PersonLikelihood:
     """Hypotheses run [listed or stranger, style, item]."""
 
     def __init__(self, readings: list[Reading], prior: Chances) -> None:
-        self._readings, self._prior = readings, prior
+        self.readings, self._prior = readings, prior
         self._ends = np.cumsum([len(reading.answers) for reading in readings])  # of each one's styles
         self.shape = 2 * int(self._ends[-1]) * len(prior), readings[0].levels.shape[1], len(ANSWERS)
 
     def column(self, question: int) -> Chances:
         listed = np.concatenate(  # [outcome, style, item]
-            [answers.transpose(2, 0, 1).take(levels[:, question], 2) for levels, answers in self._readings], 1
+            [answers.transpose(2, 0, 1).take(levels[:, question], 2) for levels, answers in self.readings], 1
         )
         strangers = listed + STRANGER_DRIFT * ((listed @ self._prior)[..., None] - listed)
         return np.concatenate([listed, strangers], 1).reshape(len(ANSWERS), -1)
@@ -102,6 +102,6 @@ class PersonLikelihood:
         parts = np.split((styles / styles.sum()).astype(np.float32), self._ends[:-1])
         mixed = (
             np.tensordot(part, answers, 1).take(levels[items], 0)
-            for part, (levels, answers) in zip(parts, self._readings, strict=True)
+            for part, (levels, answers) in zip(parts, self.readings, strict=True)
         )
         return reduce(np.add, mixed)

@@ -31,7 +31,8 @@ def information(problem: Problem, belief: NDArray[np.float64]) -> NDArray[np.flo
 
 def shortlist(chances: NDArray[np.float64], size: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The leading items, and an even sample of the others that carries their weight."""
-    order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]
+    rounded = chances.astype(np.float32)  # so that the last bit of the arithmetic does not order equal items
+    order = np.argsort(-rounded, kind="stable")[: np.count_nonzero(rounded)]
     if len(order) <= size:
         return order, chances[order]
     leaders, others = order[: size // 4], order[size // 4 :]

@@ -63,7 +63,7 @@ def _person(problem: Problem) -> dict[str, Any]:
         "tactics": problem.tactics._asdict(),
         "readings": [  # [question, item], and [style, outcome, level]
             {"levels": levels.T.tolist(), "styles": answers.transpose(0, 2, 1).tolist()}
-            for levels, answers in problem.likelihood._readings
+            for levels, answers in problem.likelihood.readings
         ],
     }
 

@@ -29,7 +29,7 @@ export function information(problem, belief) {
 
 // The leading items, and an even sample of the others that carries their weight.
 export function shortlist(chances, size) {
-  const order = ranked(chances);
+  const order = ranked(chances.map(Math.fround));
   const others = order.length > size ? order.splice(Math.floor(size / 4)) : [];
   const weights = new Map(order.map((item) => [item, chances[item]]));
   const draws = others.length && size - order.length;
