@@ -20,6 +20,7 @@ from wilkins.commands.oracle_check import check_oracle
 from wilkins.commands.page import export_page
 from wilkins.commands.people import learn, play
 from wilkins.commands.solver import serve_solver
+from wilkins.commands.suggest import suggest
 from wilkins.commands.tables import check, convert, diff
 from wilkins_shared.errors import WilkinsError
 
@@ -47,6 +48,7 @@ _group(
     "table",
     "Build, convert, check, compare and improve tables.",
     build=build,
+    suggest=suggest,
     fill=fill,
     convert=convert,
     check=check,

@@ -14,10 +14,7 @@ CONTEST_TEMPLATE = (
 )
 # Stored answers are keyed by the mark and not by this text, so after a release, new wording needs a new mark.
 GENERAL_TEMPLATE = (
-    "You are answering a question about one specific thing.\n"
-    "The thing is: {item}.\n"
-    "Answer with a single word, yes or no.\n"
-    "Question: {question}"
+    "Answer the question about the thing with a single word, yes or no.\nThing: {item}\nQuestion: {question}"
 )
 GENERAL_MARK = "\nthing:"  # names are stripped, so none of a user's starts like this
 TEMPLATE_FIELDS = ("item", "question")

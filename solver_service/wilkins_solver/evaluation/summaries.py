@@ -10,10 +10,10 @@ NAMES_SHOWN = 15
 def describe_check(check: TableCheck) -> str:
     lines = [
         f"{check.items:,} items × {check.questions:,} questions, {check.known_cells:,} cells known.",
-        *_section("Groups of items that no question tells apart", check.indistinguishable_items),
-        *_section("Useless questions, with one answer for all", [[name] for name in check.useless_questions]),
-        *_section("Groups of duplicate questions", check.duplicate_questions),
-        *_section("Pairs of opposite questions", check.opposite_questions),
+        *listing("Groups of items that no question tells apart", check.indistinguishable_items),
+        *listing("Useless questions, with one answer for all", [[name] for name in check.useless_questions]),
+        *listing("Groups of duplicate questions", check.duplicate_questions),
+        *listing("Pairs of opposite questions", check.opposite_questions),
         *_needing_words("Columns of bare codes, which need words in a `labels` row", check.coded_columns),
         *_needing_words("Bare headings, which need words in a `question` row", check.bare_headings),
         f"Best score that the table allows: at most {check.best_score:.4f}",
@@ -23,7 +23,7 @@ def describe_check(check: TableCheck) -> str:
     return "\n".join(lines)
 
 
-def _section(title: str, groups: list[list[str]]) -> list[str]:
+def listing(title: str, groups: list[list[str]]) -> list[str]:
     lines = [" | ".join(_first(group, NAMES_SHOWN)) for group in groups]
     return [f"{title}: {len(groups) or 'none'}", *(f"  {line}" for line in _first(lines, LINES_SHOWN))]
 
