@@ -1,6 +1,5 @@
 """`wilkins table build`."""
 
-import signal
 import threading
 import time
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ from typing import Annotated
 from typer import Context, Exit, Option
 
 from wilkins.commands.common import JsonFlag, PoolsOption, TokenOption, report
+from wilkins.commands.labelling import stoppable
 from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 
@@ -51,12 +51,9 @@ def build(
         else:
             oracles = [cleanup.enter_context(OracleClient(url, token)) for url in oracle or ()]
         started = time.monotonic()
-        draw = cleanup.enter_context(progress_bar("Building"))
+        draw = stoppable(cleanup.enter_context(progress_bar("Building")), interrupted)
 
         def on_progress(done: int, total: int) -> None:
-            if not counts:  # from here on there is something to save
-                for number in (signal.SIGINT, signal.SIGTERM):
-                    signal.signal(number, lambda *_: interrupted.set())
             counts.append(done)
             draw(done, total)
 

@@ -1,7 +1,5 @@
 """`wilkins table fill`."""
 
-import logging
-import signal
 import threading
 from collections.abc import Iterator
 from itertools import islice
@@ -11,12 +9,11 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from wilkins.commands.common import JsonFlag, TokenOption, report
+from wilkins.commands.labelling import review_lines, stoppable, warn_of_pictures_left_behind
 from wilkins.commands.tables import ANY_TABLE
 from wilkins.progress import progress_bar
 
 REWORDINGS_SHOWN = 5
-
-log = logging.getLogger(__name__)
 
 
 def fill(
@@ -34,26 +31,20 @@ def fill(
     from wilkins_solver.building.working_copy import WorkingCopy
 
     copy, interrupted = WorkingCopy(source, out), threading.Event()
+    start = copy.from_table()
     with OracleClient(oracle, token) as client, progress_bar("Filling") as draw:
-
-        def on_progress(done: int, total: int) -> None:
-            if not done:  # from here on there may be something to save
-                for number in (signal.SIGINT, signal.SIGTERM):
-                    signal.signal(number, lambda *_: interrupted.set())
-            draw(done, total)
-
+        on_progress = stoppable(draw, interrupted)
         filling = fill_blanks(
-            copy.table, client, save=copy.save, on_progress=on_progress, should_stop=interrupted.is_set
+            start, client, save=copy.save, on_progress=on_progress, should_stop=interrupted.is_set
         )
     table = filling.table
     if not out.exists():
         copy.save(table)
-    if table.notes.pictures and out.resolve().parent != source.resolve().parent:
-        log.warning("Pictures are looked for beside the table, so copy them to %s.", out.resolve().parent)
+    warn_of_pictures_left_behind(table, source, out)
     facts = {
         "out": str(out),
         "cells_asked": filling.asked,
-        "cells_filled": table.known_cells - copy.table.known_cells,
+        "cells_filled": table.known_cells - start.known_cells,
         "cells_blank": int(table.blanks.sum()),
         "unparsed": filling.unparsed,
         "model_labelled": 0 if table.model_labelled is None else int(table.model_labelled.sum()),
@@ -79,8 +70,6 @@ def _summary(out: Path, facts: dict[str, Any]) -> Iterator[str]:
             f"{facts['unparsed']:,} replies held neither yes nor no. A cell stays blank after such a reply, "
             "and so does a choice or a number whose replies point to no value."
         )
-    if facts["backup"]:
-        yield f"The sheet was written anew, and the original is kept as {facts['backup']}."
     if reworded := facts["reworded"]:
         yield f"Headings put as questions ({len(reworded):,}). A `question` row gives your own words:"
         yield from (f"  {text} → {asked}" for text, asked in islice(reworded.items(), REWORDINGS_SHOWN))
@@ -92,9 +81,4 @@ def _summary(out: Path, facts: dict[str, Any]) -> Iterator[str]:
         )
     if facts["model_labelled"] and not facts["has_margins"]:
         yield "This oracle gives no margins, so its cells cannot be ranked by certainty. Review them all."
-    if facts["least_certain"]:
-        yield "Least certain, with the margin of yes over no:"
-        for cell in facts["least_certain"]:
-            is_overruled = cell["margin"] and (cell["margin"] > 0) != (cell["answer"] == "yes")
-            note = ", to agree with its other replies" if is_overruled else ""
-            yield "  {margin:+6.2f}  {item}: {question} → {answer}".format(**cell) + note
+    yield from review_lines(facts)

@@ -1,6 +1,5 @@
 """`wilkins table suggest`."""
 
-import logging
 import signal
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from wilkins.commands.common import JsonFlag, TokenOption, report
+from wilkins.commands.labelling import review_lines, warn_of_pictures_left_behind
 from wilkins.progress import progress_bar
 
 DOUBTS_SHOWN = 10
@@ -18,8 +18,6 @@ ADVICE = {
     "Raise --tries, lower --min-margin, use a larger model, or add a question of your own.",
     "interrupted": "Stopped early. The same command goes on from here.",
 }
-
-log = logging.getLogger(__name__)
 
 
 def suggest(
@@ -45,7 +43,7 @@ def suggest(
     from wilkins_solver.building.blanks import least_certain
     from wilkins_solver.building.suggesting.suggestion import suggest_questions
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # the journal has all that was paid for
     with OracleClient(oracle, token) as client, progress_bar("Cells of the budget") as draw:
         found = suggest_questions(
             source,
@@ -58,8 +56,8 @@ def suggest(
             on_progress=draw,
         )
     table = found.table
-    if table and table.notes.pictures and out.resolve().parent != source.resolve().parent:
-        log.warning("Pictures are looked for beside the table, so copy them to %s.", out.resolve().parent)
+    if table:
+        warn_of_pictures_left_behind(table, source, out)
     facts = {
         "out": table and str(out),
         "items": found.items,
@@ -101,13 +99,6 @@ def _summary(facts: dict[str, Any]) -> Iterator[str]:
         yield "{cells_blank:,} cells are blank, as a key allows. `wilkins table fill` asks them.".format(
             **facts
         )
-    if facts["backup"]:
-        yield f"The sheet was written anew, and the original is kept as {facts['backup']}."
     if facts["questions_added"]:
         yield "The new cells are model-labelled, so check them before you publish."
-    if facts["least_certain"]:
-        yield "Least certain, with the margin of yes over no:"
-        yield from (
-            "  {margin:+6.2f}  {item}: {question} → {answer}".format(**cell)
-            for cell in facts["least_certain"]
-        )
+    yield from review_lines(facts)

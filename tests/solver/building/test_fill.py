@@ -105,13 +105,14 @@ def test_a_stopped_fill_goes_on(services, script, tmp_path, how):
 def test_no_other_work_is_written_over(sheet):
     (other := sheet.with_name("other.csv")).write_text(TOOLS.replace("saw,yes", "saw,no"))
     with pytest.raises(InvalidInput, match="Give --out another name"):
-        WorkingCopy(sheet, other)
+        WorkingCopy(sheet, other).from_table()
     with pytest.raises(InvalidInput, match="must end in"):
         WorkingCopy(sheet, sheet.with_suffix(".json"))
     copy = WorkingCopy(sheet, sheet)
+    table = copy.from_table()
     os.utime(sheet, (0, 0))
     with pytest.raises(InvalidInput, match="changed meanwhile"):
-        copy.save(copy.table)
+        copy.save(table)
     assert sheet.read_text() == TOOLS
 
 

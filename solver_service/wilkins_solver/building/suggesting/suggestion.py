@@ -1,23 +1,18 @@
 """Runs the search from one file into another, going on from what an earlier run left."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.formats import ReadOptions, check_ending, read_with_remarks
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.growing import GrowingTable
 from wilkins_solver.building.suggesting.item_list import read_item_list
 from wilkins_solver.building.suggesting.journal import Group, Journal
 from wilkins_solver.building.suggesting.search import Ending, Limits, Search
-from wilkins_solver.building.working_copy import WorkingCopy, _extends
+from wilkins_solver.building.working_copy import WorkingCopy
 
 CELLS_PER_ITEM, LEAST_CELLS = 60, 500  # of the default budget
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -52,25 +47,23 @@ def suggest_questions(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Suggestion:
     """A KeyboardInterrupt ends the search like a spent budget. However it ends, `out` is saved."""
-    copy, info = _Copy(source, out, header), oracle.info()
+    copy, listed = WorkingCopy(source, out), read_item_list(source, header)
+    start = copy.from_list(listed) if listed else copy.from_table(header)
+    items, info = start.items if start else listed or [], oracle.info()
     journal_path = out.with_name(f"{out.name}.journal")
-    journal = Journal(journal_path, info.oracle_id, copy.items)
+    journal = Journal(journal_path, info.oracle_id, items)
     if not out.exists():  # what it lacks was not removed by hand
         journal.set_kept([])
 
     def save(table: Table) -> None:
-        source = "model-labelled" + ", in part" * (not copy.is_from_list)
-        copy.save(
-            replace(
-                table, manifest=replace(table.manifest, source=source, engine=info.engine, model=info.model)
-            )
-        )
-        journal.set_kept(
-            list(dict.fromkeys(journal.kept + [text for text in table.questions if text in journal.verdicts]))
-        )
+        origin = "model-labelled" if listed else "model-labelled, in part"
+        manifest = replace(table.manifest, source=origin, engine=info.engine, model=info.model)
+        copy.save(replace(table, manifest=manifest))
+        ours = [text for text in table.questions if text in journal.verdicts]
+        journal.set_kept(list(dict.fromkeys(journal.kept + ours)))
 
-    growing, earlier = GrowingTable(copy.items, copy.start, copy.is_from_list, save), journal.cells
-    limits = Limits(cells or max(CELLS_PER_ITEM * len(copy.items), LEAST_CELLS), tries, min_margin)
+    growing, earlier = GrowingTable(items, start, bool(listed), save), journal.cells
+    limits = Limits(cells or max(CELLS_PER_ITEM * len(items), LEAST_CELLS), tries, min_margin)
     try:
         ending = Search(growing, oracle, journal, limits, on_progress).run()
     except KeyboardInterrupt:
@@ -81,7 +74,7 @@ def suggest_questions(
         copy.save(growing.table)
     return Suggestion(
         table=growing.table,
-        items=len(copy.items),
+        items=len(items),
         groups=growing.groups,
         ending=ending,
         added=[text for text in growing.questions if text in journal.kept],
@@ -93,39 +86,3 @@ def suggest_questions(
         journal=journal_path,
         backup=copy.backup,
     )
-
-
-class _Copy(WorkingCopy):
-    """A working copy whose source may be a list, and which may have gained questions."""
-
-    def __init__(self, source: Path, out: Path, header: bool | None) -> None:
-        check_ending(out)
-        self.backup, self._out, self._remarks = None, out, []
-        self._stamp = self._last_change()
-        self.start: Table | None = None
-        listed = read_item_list(source, header)
-        self.is_from_list = listed is not None
-        if listed is None:
-            self.start, self._remarks = read_with_remarks(source, ReadOptions(header=header))
-            listed = self.start.items
-        self.items = listed
-        self._is_original = out.exists() and out.samefile(source)
-        if out.exists() and (self.is_from_list or not self._is_original):
-            self._resume(source)
-
-    def _resume(self, source: Path) -> None:
-        refusal = f"{self._out} exists, and is not {source} with questions added. Give --out another name."
-        try:
-            later, self._remarks = read_with_remarks(self._out, ReadOptions())
-        except InvalidInput as error:
-            raise InvalidInput(f"{refusal} Reading it gave: {error}") from error
-        if self.start is None:
-            is_sequel = later.model_labelled is not None and set(later.items) == set(self.items)
-        else:
-            is_sequel = all(text in later.question_pool for text in self.start.questions) and _extends(
-                later.select(questions=self.start.questions), self.start
-            )
-        if not is_sequel:
-            raise InvalidInput(refusal)
-        log.warning("Going on from %s.", self._out)
-        self.start, self.items = later, later.items
