@@ -15,6 +15,14 @@ from wilkins_shared.tables.table import UNKNOWN, Table, check_size
 from wilkins_shared.tables.traits import Choice, Measure, Notes
 
 
+class OnlyItems(InvalidInput):
+    """A sheet whose other columns, such as serial numbers and notes, ask nothing."""
+
+    def __init__(self, path: Path, items: list[str]) -> None:
+        super().__init__(f"{path} has no column of answers, numbers or categories.")
+        self.items = items
+
+
 def assemble(path: Path, items: list[str], columns: Iterable[Asked]) -> Table:
     """The columns are taken one at a time, since a large table's chances would not fit in memory."""
     answers: list[NDArray[np.int8]] = []
@@ -28,7 +36,7 @@ def assemble(path: Path, items: list[str], columns: Iterable[Asked]) -> Table:
             answers.append(np.where(np.isnan(chances), np.int8(UNKNOWN), chances > 0.5))
         seen.append(replace(column, chances=np.empty(0)))
     if not answers:
-        raise InvalidInput(f"{path} has no column of answers, numbers or categories.")
+        raise OnlyItems(path, items)
     questions = [text for column in seen for text in column.questions]
     taken = set(map(name_key, questions))
     texts = [

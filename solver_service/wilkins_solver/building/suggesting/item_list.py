@@ -9,11 +9,12 @@ from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.names import Pool, name_key
 from wilkins_shared.tables.reading.delimited import SEPARATORS, TOP_ROWS, read_bytes
 from wilkins_shared.tables.reading.grid import Grid
-from wilkins_shared.tables.reading.headings import ITEM_HEADINGS, names_items
+from wilkins_shared.tables.reading.headings import ITEM_HEADINGS, is_yes_no_question, names_items
 from wilkins_shared.tables.reading.lists import read_names
 from wilkins_shared.tables.reading.sdd import is_xml
 from wilkins_shared.tables.reading.spellings import is_value
 
+_TITLE_LINES = 3
 _PROSE_ENDINGS = ("", ".txt", ".md")
 _MARKER = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[[ x]\] )?")
 _HEADINGS = {*ITEM_HEADINGS, "names", "thing", "things"}
@@ -28,8 +29,10 @@ def read_item_list(path: Path, header: bool | None = None) -> list[str] | None:
     is_prose = path.suffix.lower() in _PROSE_ENDINGS
     if (lines := _lines(Grid.of(data, path, spaces=True), is_prose)) is None:
         return None
+    if header is not False and not is_prose:
+        lines = _below_titles(lines)
     has_heading = bool(lines) and (_is_heading(lines, is_prose) if header is None else header)
-    names = lines[has_heading:]
+    names = [line.replace("\xa0", " ") for line in lines[has_heading:]]
     if all(map(_MARKER.match, names)):
         names = [_MARKER.sub("", name, count=1) for name in names]
     distinct: dict[str, str] = {}
@@ -60,10 +63,11 @@ def _lines(grid: Grid, is_prose: bool) -> list[str] | None:
     may_be_names = grid.separator == " " or (is_prose and grid.separator == ",")
     first_answer = 2 if grid.separator == " " else 1  # "Boeing 747" is a name
     telling = [cells for cells in wide if any(map(is_value, cells[first_answer:]))]
-    has_columns = (
-        grid.separator != " " and len(wide) == len(top) and len(set(map(len, wide))) == 1 and len(wide[0]) > 2
-    )
-    if has_columns or 2 * len(telling if may_be_names else wide) > len(top):
+    is_grid = len(wide) == len(top) and len(set(map(len, wide))) == 1 and len(wide[0]) > 2
+    has_headings = any(cells[0].lower() in _HEADINGS or is_yes_no_question(cells[-1]) for cells in wide)
+    if (grid.separator != " " and (is_grid or has_headings)) or 2 * len(
+        telling if may_be_names else wide
+    ) > len(top):
         return None
     if isinstance(grid.source, bytes) and (wide or is_prose):
         return [
@@ -72,6 +76,16 @@ def _lines(grid: Grid, is_prose: bool) -> list[str] | None:
             if line.strip(SEPARATORS + " ")
         ]
     return [", ".join(_filled(cells)) for _, cells in grid.rows() if not cells[0].startswith("# ")]
+
+
+def _below_titles(lines: list[str]) -> list[str]:
+    """From the heading on. "Animal" could be an item, so it does not count."""
+    headings = (
+        at
+        for at, line in enumerate(lines[: _TITLE_LINES + 1])
+        if line.lower() in _HEADINGS - {"animal", "animals"}
+    )
+    return lines[next(headings, 0) :]
 
 
 def _filled(cells: list[str]) -> list[str]:

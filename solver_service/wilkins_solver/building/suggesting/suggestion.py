@@ -1,10 +1,12 @@
 """Runs the search from one file into another, going on from what an earlier run left."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wilkins_shared.client import OracleClient
+from wilkins_shared.tables.reading.assembly import OnlyItems
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.growing import GrowingTable
 from wilkins_solver.building.suggesting.item_list import read_item_list
@@ -13,6 +15,8 @@ from wilkins_solver.building.suggesting.search import Ending, Limits, Search
 from wilkins_solver.building.working_copy import WorkingCopy
 
 CELLS_PER_ITEM, LEAST_CELLS = 60, 500  # of the default budget
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,9 @@ def suggest_questions(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Suggestion:
     """A KeyboardInterrupt ends the search like a spent budget. However it ends, `out` is saved."""
-    copy, listed = WorkingCopy(source, out), read_item_list(source, header)
-    start = copy.from_list(listed) if listed else copy.from_table(header)
-    items, info = start.items if start else listed or [], oracle.info()
+    copy = WorkingCopy(source, out)
+    listed, start = _starting_point(source, copy, header)
+    items, info = start.items if start else listed, oracle.info()
     journal_path = out.with_name(f"{out.name}.journal")
     journal = Journal(journal_path, info.oracle_id, items)
     if not out.exists():  # what it lacks was not removed by hand
@@ -86,3 +90,14 @@ def suggest_questions(
         journal=journal_path,
         backup=copy.backup,
     )
+
+
+def _starting_point(source: Path, copy: WorkingCopy, header: bool | None) -> tuple[list[str], Table | None]:
+    """The items, if `source` only lists them, and the table to go on from, if there is one."""
+    if (listed := read_item_list(source, header)) is None:
+        try:
+            return [], copy.from_table(header)
+        except OnlyItems as sheet:
+            listed = sheet.items
+            log.warning("%s has no questions, so only its names are used, such as %r.", source, listed[0])
+    return listed, copy.from_list(listed)

@@ -20,6 +20,7 @@ ITEMS = ["apple tree", "café au lait", "saw"]
         ("a.md", "My things\n\n1. apple tree\n2. café au lait\n- [ ] saw", "utf-8"),
         ("a.csv", "apple tree\ncafé au lait\nsaw", "utf-8-sig"),
         ("a.csv", 'Common name\n"apple tree"\ncafé au lait\nsaw', "utf-8"),
+        ("a.csv", 'Stock report\n""\nName\napple\xa0tree\ncafé au lait\nsaw', "utf-8"),
         ("a.csv", "Product;;\napple tree;;\ncafé au lait;;\n;;\nsaw;;", "utf-8"),
     ],
 )
@@ -56,6 +57,8 @@ def test_a_workbook_with_a_heading_that_could_be_an_item(tmp_path, caplog):
 def test_no_table_is_taken_for_a_list(tmp_path):
     (tmp_path / "spaces.txt").write_text("name hair eggs\ncat 1 0\nhen 0 1\n")
     (tmp_path / "commas.txt").write_text("name,hair\ncat,yes\nhen,no\n")
+    (tmp_path / "unfilled.csv").write_text("name,hair\ncat,\nhen,\nfox,\n")
+    (tmp_path / "unfilled.tsv").write_text("tool\tIs it red?\nsaw\t\naxe\t\ndrill\t\n")
     tables = [
         *(FIXTURES / "untidy").iterdir(),
         FIXTURES / "key.sdd.xml",

@@ -126,6 +126,14 @@ def test_a_list_becomes_a_table_and_a_key(oracle, source):
     assert numbered_key(table).lookalikes == [["gadget 0", "gadget 16"]]
 
 
+def test_a_sheet_of_serials_and_notes_is_a_list(client, source, out, caplog):
+    rows = (f"{number + 1},{name},on shelf {number}" for number, name in enumerate(GADGETS))
+    (sheet := source.with_suffix(".csv")).write_text("\n".join(["id,name,notes", *rows]))
+    assert_true_and_complete(suggest(sheet, out, client).table)
+    assert "only its names are used, such as 'gadget 0'" in caplog.text
+    assert suggest(sheet, out, client).new_cells == 0
+
+
 def test_a_finished_run_asks_nothing_again(client, source, out):
     source.write_text("\n".join([*GADGETS, "gadget 16"]))
     first = suggest(source, out, client)
