@@ -1,5 +1,6 @@
 """`wilkins oracle check`."""
 
+import os
 import sys
 import tempfile
 from dataclasses import asdict
@@ -44,6 +45,7 @@ def check_oracle(
         raise InvalidInput(
             "The recorded engine runs no model. To check its table, use `wilkins table check`."
         )
+    os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")  # stdout is for the report
     with tempfile.TemporaryDirectory() as folder:
         settings = OracleSettings(
             engine.value if engine else "vllm" if find_spec("vllm") else "transformers",

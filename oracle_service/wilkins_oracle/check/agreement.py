@@ -16,6 +16,7 @@ class Agreement:
     answers_that_differ: int
     near_ties: int  # among those
     largest_margin_difference: float | None
+    tie: float
 
     @classmethod
     def of(cls, these: Sequence[Verdict], those: Sequence[Verdict], dtype: str | None) -> "Agreement":
@@ -25,11 +26,12 @@ class Agreement:
         differing = [(a, b) for a, b in pairs if a.yes != b.yes]
         near_ties = sum(all(v.margin is not None and abs(v.margin) < tie for v in pair) for pair in differing)
         gaps = [abs(a.margin - b.margin) for a, b in pairs if a.margin is not None and b.margin is not None]
-        return cls(len(pairs), len(differing), near_ties, max(gaps, default=None))
+        return cls(len(pairs), len(differing), near_ties, max(gaps, default=None), tie)
 
     @property
     def holds(self) -> bool:
-        return self.answers_that_differ == self.near_ties
+        margins_agree = (self.largest_margin_difference or 0) < 2 * self.tie
+        return margins_agree and self.answers_that_differ == self.near_ties
 
     def __str__(self) -> str:
         text = f"{self.cells - self.answers_that_differ} of {self.cells} answers agree"

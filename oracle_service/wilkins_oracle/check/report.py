@@ -49,9 +49,9 @@ class Report:
             "Plain generate": self.against_generate or "not compared, since the weights are not loaded here",
             "Singly and batched": self.singly_and_in_batches,
             "Speed": f"{speed.cells_per_second:,.1f} cells a second, over {speed.cells:,} cells",
-            "Device idle": idle,
+            "Engine idle": idle,
             "Official table": f"an estimated {_duration(speed.official_table_seconds)} for 1,472 × 559 cells",
-            "Result": "passed" if self.passed else "FAILED: answers differ by more than rounding explains",
+            "Result": "passed" if self.passed else "FAILED: the differences are more than rounding explains",
         }
         return "\n".join(f"{name + ':':<20}{value}" for name, value in lines.items() if value)
 

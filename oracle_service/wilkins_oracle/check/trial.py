@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import count, product
+from itertools import chain, count, islice, product
 
 from wilkins_oracle.check.agreement import Agreement, answer_singly
 from wilkins_oracle.check.report import Report
@@ -15,14 +15,14 @@ from wilkins_oracle.engines.base import DEFAULT_MODEL, ModelOptions
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.oracle import Oracle
 from wilkins_oracle.settings import OracleSettings
-from wilkins_shared.cells import Cell, CellSource, Verdict
+from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import InvalidInput, needs_extra
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.pools import Pools
 
 LOCAL_ENGINES = ("vllm", "transformers")
 RANDOM_MODEL = "RANDOM WEIGHTS in Qwen2.5-3B's shape, since Qwen's own could not be had"
-SAMPLE_ITEMS, SAMPLE_QUESTIONS = 16, 16
+SAMPLE_CELLS = 256
 
 Say = Callable[[str], None]
 
@@ -32,17 +32,18 @@ def check_engine(settings: OracleSettings, seconds: float, say: Say) -> Report:
     is_local = settings.engine in LOCAL_ENGINES
     stand_in = _stand_in(settings, say) if is_local else None
     settings = replace(settings, model=stand_in or settings.model)
-    sample, metrics = _sample(settings.pools), OracleMetrics()
+    metrics = OracleMetrics()
 
     say(f"Loading the {settings.engine} engine.")
     with closing(Database.open(None, settings.data_dir / "oracle.db")) as database:
         engine = open_engine(settings)
         with closing(Oracle(engine, database, settings, metrics)) as oracle:
-            say("Asking cells singly and in batches.")
-            singly = answer_singly(oracle.watchdog, sample, seconds / 2)
-            batched = _in_batches(oracle.watchdog, sample[: len(singly)], engine.batch_size)
             say("Timing whole rows.")
             speed = measure_speed(oracle, metrics, _rows(settings.pools), engine.batch_size, seconds)
+            say("Asking cells singly and in batches.")
+            sample = _sample(settings.pools, speed.cells)
+            singly = answer_singly(oracle.watchdog, sample, seconds / 2)
+            batched = oracle.answer(sample[: len(singly)])  # the store has those of the timed batches
     gc.collect()
 
     dtype, device, against_generate = engine.identity.dtype, None, None
@@ -68,8 +69,9 @@ def _stand_in(settings: OracleSettings, say: Say) -> ModelOptions | None:
     if settings.model.model != DEFAULT_MODEL:
         return None
     with needs_extra(settings.engine):
-        from wilkins_oracle.engines.models.random_weights import write_qwen_stand_in
+        from wilkins_oracle.engines.models.random_weights import check_room_for_qwen, write_qwen_stand_in
         from wilkins_oracle.engines.models.weights import model_files
+    check_room_for_qwen(settings.model)
     try:
         model_files(DEFAULT_MODEL)
     except InvalidInput:
@@ -81,16 +83,12 @@ def _stand_in(settings: OracleSettings, say: Say) -> ModelOptions | None:
     return None
 
 
-def _sample(pools: Pools) -> list[Cell]:
+def _sample(pools: Pools, timed: int) -> list[Cell]:
+    """By turns, a cell of the `timed` rows and one from anywhere, as a budgeted build would ask."""
     chance = random.Random(0)
-    items = chance.sample(pools.items.names, min(SAMPLE_ITEMS, len(pools.items)))
-    questions = chance.sample(pools.questions.names, min(SAMPLE_QUESTIONS, len(pools.questions)))
-    cells = list(product(items, questions))
-    return chance.sample(cells, len(cells))
-
-
-def _in_batches(source: CellSource, cells: list[Cell], size: int) -> list[Verdict]:
-    return [verdict for at in range(0, len(cells), size) for verdict in source.answer(cells[at : at + size])]
+    in_rows = chance.sample(list(islice(_rows(pools), timed)), min(timed, SAMPLE_CELLS // 2))
+    scattered = [(chance.choice(pools.items.names), chance.choice(pools.questions.names)) for _ in in_rows]
+    return list(dict.fromkeys(chain(*zip(in_rows, scattered, strict=True))))
 
 
 def _rows(pools: Pools) -> Iterator[Cell]:

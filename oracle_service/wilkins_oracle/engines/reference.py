@@ -21,7 +21,7 @@ class PlainGenerator:
         self.batch_size = batch_size
 
     def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Reply]]:
-        return partial(self.write, self._chat.encode(cells), MAX_REPLY_TOKENS)
+        return partial(self.write, self._chat.encode(cells, join=False), MAX_REPLY_TOKENS)
 
     def write(self, prompts: list[list[int]], max_tokens: int) -> list[Reply]:
         batches = (prompts[at : at + self.batch_size] for at in range(0, len(prompts), self.batch_size))

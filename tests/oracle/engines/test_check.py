@@ -1,5 +1,7 @@
 import os
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from typer.testing import CliRunner
 
@@ -8,6 +10,7 @@ from wilkins.cli import app
 from wilkins_oracle.check.agreement import Agreement
 from wilkins_oracle.check.speed import _gpu_use
 from wilkins_oracle.engines.models import random_weights, weights
+from wilkins_oracle.engines.models.joining import Joiner
 from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.stub import StubEngine
 from wilkins_shared.cells import Verdict
@@ -36,7 +39,7 @@ def test_without_weights_it_makes_random_ones_and_says_so(no_download, monkeypat
 
 
 def test_a_small_machine_is_told_so_before_it_runs_out_of_memory(no_download, monkeypatch):
-    monkeypatch.setattr(random_weights, "total_bytes", lambda device: 8e9)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=8e9))
     assert "needs 16 GB of memory" in check("--engine=transformers").exception.message
 
 
@@ -50,6 +53,26 @@ def test_an_engine_unlike_generate_fails(tiny, monkeypatch):
     monkeypatch.setattr(ReferenceEngine, "answer", opposite)
     result = check("--engine=transformers", f"--model={tiny}")
     assert (result.exit_code, "FAILED" in result.stdout) == (1, True)
+
+
+def test_a_fault_in_joining_token_ids_fails(tiny, monkeypatch):
+    encode = Joiner.encode
+    monkeypatch.setattr(Joiner, "passes_trial", lambda self: True)
+    monkeypatch.setattr(Joiner, "encode", lambda self, cells: [ids[9:] for ids in encode(self, cells)])
+    assert check("--engine=transformers", f"--model={tiny}").exit_code == 1
+
+
+def test_a_margin_far_off_fails_though_the_answer_stands():
+    assert not Agreement.of([Verdict(True, 2.0)], [Verdict(True, 2.5)], "float32").holds
+
+
+def test_a_full_disk_is_named(no_download, monkeypatch):
+    def fail(*arguments, **options):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(random_weights, "QWEN_3B_WEIGHTS", 1e6)
+    monkeypatch.setattr(random_weights, "write_random_model", fail)
+    assert "TMPDIR" in check("--engine=transformers").exception.message
 
 
 def test_answers_that_depend_on_the_batch_fail(monkeypatch):

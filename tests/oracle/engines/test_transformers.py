@@ -10,7 +10,7 @@ from tests.oracle.engines.cells import CELLS, ITEMS, QUESTIONS, SMOL, assert_agr
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.devices import cells_per_call, choose_dtype
 from wilkins_oracle.engines.models.local_chat import LocalChat
-from wilkins_oracle.engines.models.random_weights import TINY_SHAPE
+from wilkins_oracle.engines.models.random_weights import QWEN_3B_SHAPE, TINY_SHAPE
 from wilkins_oracle.engines.reference import PlainGenerator, ReferenceEngine
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_oracle.engines.tree import decoder
@@ -220,12 +220,12 @@ def test_two_spellings_of_a_dtype_are_one_oracle(tiny):
 
 
 @pytest.mark.parametrize(
-    ("capability", "dtype", "cells"), [((7, 5), "float16", 2048), ((9, 0), "bfloat16", 4096)]
+    ("capability", "dtype", "cells"), [((7, 5), "float16", 1024), ((9, 0), "bfloat16", 4096)]
 )
 def test_choices_for_a_gpu(monkeypatch, capability, dtype, cells):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
     assert choose_dtype("auto", torch.device("cuda")) == dtype
-    assert cells_per_call({"num_hidden_layers": 36, "hidden_size": 2048}, torch.device("cuda")) == cells
+    assert cells_per_call(QWEN_3B_SHAPE, torch.device("cuda")) == cells
 
 
 @pytest.mark.parametrize(

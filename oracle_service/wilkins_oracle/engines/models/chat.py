@@ -65,9 +65,9 @@ class Chat:
         prompt = self._opening + self.template + self._closing
         return Identity(engine, checkpoint.name, checkpoint.revision, dtype, prompt, json.dumps(decoding))
 
-    def encode(self, cells: Sequence[Cell]) -> list[list[int]]:
+    def encode(self, cells: Sequence[Cell], *, join: bool = True) -> list[list[int]]:
         """Each cell's prompt, as the model's chat template and tokenizer make it."""
-        return self._within_context(self._encode(cells), MAX_REPLY_TOKENS)
+        return self._within_context((self._encode if join else self.encode_whole)(cells), MAX_REPLY_TOKENS)
 
     def encode_whole(self, cells: Sequence[Cell]) -> list[list[int]]:
         """The plain twin of `encode`, which tokenises every prompt."""

@@ -81,6 +81,8 @@ def cells_per_call(config: dict[str, Any], device: torch.device) -> int:
     else:
         modern = device.type == "cuda" and torch.cuda.get_device_capability(device) >= AMPERE
         flops = MODERN_GPU_FLOPS if modern else T4_FLOPS
-    weights = 11 * config.get("num_hidden_layers", 32) * config.get("hidden_size", 2048) ** 2
+    width = config.get("hidden_size", 2048)
+    inner_width = config.get("intermediate_size") or 3 * width
+    weights = config.get("num_hidden_layers", 32) * 3 * width * (width + inner_width)
     cells = SECONDS_PER_CALL * flops / (2 * weights * TOKENS_PER_CELL)
     return 1 << min(max(round(math.log2(cells)), 4), 12)

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
+from safetensors import SafetensorError
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.devices import choose_device, choose_dtype, total_bytes
+from wilkins_oracle.engines.models.devices import choose_device, choose_dtype, free_bytes, total_bytes
 from wilkins_oracle.prompt import CONTEST_TEMPLATE
-from wilkins_shared.errors import InvalidInput
+from wilkins_shared.errors import InvalidInput, StorageFailure
 
 QWEN_3B_WEIGHTS = 3.4e9  # with a head of its own
 QWEN_3B_SHAPE = {
@@ -60,16 +62,25 @@ def train_tokenizer(texts: Sequence[str]) -> Any:
     )
 
 
-def write_qwen_stand_in(folder: Path, texts: Sequence[str], options: ModelOptions) -> None:
-    """A model in Qwen2.5-3B's shape, which is as much work to run. It takes 7 GB on disk."""
+def check_room_for_qwen(options: ModelOptions) -> None:
+    """Running out of main memory would get some process killed, with no message."""
     device = choose_device(options.device)
     needed = 1.2 * QWEN_3B_WEIGHTS * getattr(torch, choose_dtype(options.dtype, device)).itemsize
-    if needed > total_bytes(device):
+    free = free_bytes(device) if device.type == "cuda" else psutil.virtual_memory().available
+    if needed > (free := min(free, total_bytes(device))):
         raise InvalidInput(
             f"A model of Qwen2.5-3B's size needs {needed / 1e9:.0f} GB of memory on {device}, which has "
-            f"{total_bytes(device) / 1e9:.0f}. Name a smaller one with --model."
+            f"{free / 1e9:.0f} free. Name a smaller one with --model."
         )
-    write_random_model(folder, texts, shape=QWEN_3B_SHAPE, device=str(device))
+
+
+def write_qwen_stand_in(folder: Path, texts: Sequence[str], options: ModelOptions) -> None:
+    """A model in Qwen2.5-3B's shape, which is as much work to run."""
+    try:
+        write_random_model(folder, texts, shape=QWEN_3B_SHAPE, device=str(choose_device(options.device)))
+    except (OSError, SafetensorError) as error:
+        advice = "They take 7 GB, and TMPDIR chooses where they go."
+        raise StorageFailure(f"Cannot write the random weights in {folder}: {error}. {advice}") from error
     gc.collect()
     torch.cuda.empty_cache()
 
