@@ -41,6 +41,12 @@ class CannotWrite(InvalidInput):
     code = "cannot_write"
 
 
+class PromptRefused(InvalidInput):
+    """The model's server refuses this prompt and takes others, as a content filter does."""
+
+    code = "prompt_refused"
+
+
 class TooLarge(InvalidInput):
     code = "too_large"
     status = 413

@@ -186,6 +186,14 @@ def test_the_command(tmp_path, name, ending):
     assert ("5 of 16 are model-labelled" in page.introduction) == (ending == ".md")
 
 
+def test_the_command_replaces_a_key_but_not_a_list(tmp_path):
+    (out := tmp_path / "tools.md").write_text("- saw\n- axe\n")
+    command = "export", "key", "--table", FIXTURES / "key.sdd.xml", "--out", out
+    assert "may be your list" in wilkins(*command).stderr and out.read_text() == "- saw\n- axe\n"
+    out.unlink()
+    assert [wilkins(*command).returncode for _ in range(2)] == [0, 0]
+
+
 def test_the_command_keeps_the_table_and_names_the_formats(tmp_path):
     (table := tmp_path / "table.md").write_text(rows := "| name | big |\n|---|---|\n| ox | yes |\n")
     for out, message in ((table, "is the table itself"), (tmp_path / "key.pdf", ".md or .html")):

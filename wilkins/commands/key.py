@@ -24,8 +24,9 @@ def export_key(
 ) -> None:
     """Write a numbered identification key, in Markdown or as a page to print."""
     from wilkins.export.key import MAX_STEPS, numbered_key
-    from wilkins.export.key_formats import FORMATS, introduction
+    from wilkins.export.key_formats import FORMATS, OPENING, introduction
     from wilkins_shared.storage.files import atomic_write
+    from wilkins_shared.tables.reading.delimited import read_bytes
     from wilkins_shared.tables.table import Table
     from wilkins_shared.tables.traits import Choice
 
@@ -35,6 +36,8 @@ def export_key(
         raise InvalidInput(f"--ignore-below must be a chance from 0 to 0.5, not {ignore_below}.")
     if out.exists() and source.exists() and out.samefile(source):
         raise InvalidInput(f"{out} is the table itself. Choose another name, so that it is kept.")
+    if out.suffix.lower() == ".md" and out.is_file() and OPENING.encode() not in read_bytes(out):
+        raise InvalidInput(f"{out} exists and is no key, so it may be your list. Choose another name.")
     table = Table.load(source)
     key = numbered_key(table, ignore_below)
     with atomic_write(out) as file:

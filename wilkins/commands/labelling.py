@@ -32,7 +32,7 @@ def warn_of_pictures_left_behind(table: "Table", source: Path, out: Path) -> Non
 def review_lines(facts: dict[str, Any]) -> Iterator[str]:
     """The end of a summary: where the original went, and which cells to check first."""
     if facts["backup"]:
-        yield f"The sheet was written anew, and the original is kept as {facts['backup']}."
+        yield f"The sheet was written anew, and is kept as it was in {facts['backup']}."
     if facts["least_certain"]:
         yield "Least certain, with the margin of yes over no:"
     for cell in facts["least_certain"]:

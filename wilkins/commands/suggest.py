@@ -100,5 +100,5 @@ def _summary(facts: dict[str, Any]) -> Iterator[str]:
             **facts
         )
     if facts["questions_added"]:
-        yield "The new cells are model-labelled, so check them before you publish."
+        yield "The answers to these questions are model-labelled, so check them before you publish."
     yield from review_lines(facts)

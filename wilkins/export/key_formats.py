@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from html import escape
 
 from wilkins.export.key import Lead, NumberedKey, Step
+from wilkins.export.notice import model_notice
 
+OPENING = "This key has"
 LOOKALIKES = "Items that this key cannot tell apart"
 
 # Marks anywhere, what would make an address a link, and what would begin a list or a rule.
@@ -108,7 +110,7 @@ def _html_item(key: NumberedKey, item: str) -> str:
 def introduction(key: NumberedKey) -> Iterator[str]:
     """Sentences of our own, with no text from the table."""
     table = key.table
-    yield f"This key has {_counted(len(table.items), 'item')} and {_counted(len(key.steps), 'step')}."
+    yield f"{OPENING} {_counted(len(table.items), 'item')} and {_counted(len(key.steps), 'step')}."
     if key.steps:
         yield "Start at step 1, and follow the answer that fits."
     weighed = "" if table.priors is None else ", counting common items for more"
@@ -120,11 +122,8 @@ def introduction(key: NumberedKey) -> Iterator[str]:
         yield f"It cannot tell apart the items of {groups}, listed at the end."
     if key.ignore_below:
         yield f"It leaves out the answers that an item gives less than {key.ignore_below:.0%} of the time."
-    if table.model_labelled is not None and table.model_labelled.any():
-        labelled = f"{table.model_labelled.sum():,} of {table.known_cells:,}"
-        yield f"Of the answers in its table, {labelled} are model-labelled, and may be wrong."
-    elif table.model_labelled is None and table.manifest.is_model_labelled:
-        yield "The answers in its table are model-labelled, and may be wrong."
+    if notice := model_notice(table):
+        yield notice
 
 
 def _counted(count: int, noun: str) -> str:

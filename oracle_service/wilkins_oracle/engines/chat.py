@@ -14,7 +14,7 @@ from wilkins_oracle.engines.models.chat_api import ChatApi, Completion, negotiat
 from wilkins_oracle.engines.models.server import ModelServer, Refused
 from wilkins_oracle.prompt import MAX_REPLY_TOKENS, checked_template, user_message
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import EngineFailure, InvalidInput
+from wilkins_shared.errors import EngineFailure, InvalidInput, PromptRefused
 from wilkins_shared.logs import log_event
 
 PARALLEL_REQUESTS = 16
@@ -78,7 +78,7 @@ class ChatEngine:
             completion = api.complete(message, tokens)
         except Refused as error:
             api.complete(self._probes[0])  # raises if it refuses everything, as it does a revoked key
-            raise InvalidInput(f"The prompt {message[:300]!r} is refused. {error.message}") from error
+            raise PromptRefused(f"The prompt {message[:300]!r} is refused. {error.message}") from error
         if completion.is_thinking:
             raise EngineFailure(f"{self._server.name} has a model that spent its tokens on thinking.")
         return completion

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from wilkins_solver.building.blanks import Blanks
 from wilkins_solver.building.draft import WORK_PER_SAVE
 from wilkins_solver.building.fleet import Fleet
 from wilkins_solver.building.phrasing import as_question
+from wilkins_solver.building.refusals import NO_ANSWER, despite_refusals
 
 ENGINES_THAT_CANNOT_READ = ("stub", "recorded")  # they know a question only by its exact text
 
@@ -97,4 +99,5 @@ class _Reworded:
         return Pools.from_table(self._table)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        return self._oracle.answer([(item, self._wording[text]) for item, text in cells], any_subject=True)
+        reworded = [(item, self._wording[text]) for item, text in cells]
+        return despite_refusals(partial(self._oracle.answer, any_subject=True), reworded, NO_ANSWER)

@@ -18,10 +18,13 @@ def lookalike_items(table: Table, *, overlapping: bool = False) -> list[list[int
     """The rows of each group. An item with blanks may fit several, and joins the first.
 
     That can leave another item alone though nothing tells the two apart, unless groups may be `overlapping`.
+    Such groups are those of a numbered key, where a graded cell fits either answer, as a blank does.
     """
     grades, everything = grades_of(table), range(len(table.items))
+    if overlapping:
+        grades[(grades > 0) & (grades < GRADE_STEPS)] = NO_GRADE
     is_plain = ~((grades > 0) & (grades < GRADE_STEPS)).any(axis=0)
-    if not table.blanks[:, is_plain].any() or len(everything) > MAX_ITEMS_COMPARED_IN_PAIRS:
+    if not (grades[:, is_plain] == NO_GRADE).any() or len(everything) > MAX_ITEMS_COMPARED_IN_PAIRS:
         groups = list(group_equal(grades, everything).values())
     else:
         groups = [

@@ -27,6 +27,8 @@ class WorkingCopy:
         self._remarks: list[Remarks] = []
         self._stamp = self._last_change()
         self._is_original = out.exists() and source.exists() and out.samefile(source)
+        # Even a sheet of ours may have been given formulas, comments or other worksheets since.
+        self._may_hold_more = out.exists() and out.suffix.lower() != ".npz"
 
     def from_table(self, header: bool | None = None) -> Table:
         table, self._remarks = read_with_remarks(self._source, ReadOptions(header=header))
@@ -35,6 +37,8 @@ class WorkingCopy:
         return table
 
     def from_list(self, items: list[str]) -> Table | None:
+        if self._is_original:
+            raise InvalidInput(f"{self._out} is the list itself, which is kept. Give --out another name.")
         if not self._out.exists():
             return None
         return self._resume(lambda later: later.model_labelled is not None and set(later.items) == set(items))
@@ -42,8 +46,9 @@ class WorkingCopy:
     def save(self, table: Table) -> None:
         if self._last_change() != self._stamp:
             raise InvalidInput(f"{self._out} was changed meanwhile, and is left as it is. Run this again.")
-        if self._is_original and not self.backup and self._out.suffix.lower() != ".npz":
-            self.backup = _copy_aside(self._out)  # it may hold formulas, formatting and other worksheets
+        if self._may_hold_more:
+            self.backup = _copy_aside(self._out)
+        self._may_hold_more = False
         write_table(table, self._out, self._remarks)
         self._stamp = self._last_change()
 
@@ -54,8 +59,10 @@ class WorkingCopy:
         except InvalidInput as error:
             raise InvalidInput(f"{refusal} Reading it gave: {error}") from error
         if not is_sequel(later):
-            raise InvalidInput(refusal)
+            raise InvalidInput(f"{refusal} Or, to go on from it as it is, give it as the source too.")
         log.warning("Going on from %s. To start afresh, give --out another name.", self._out)
+        if self._source.stat().st_mtime_ns > self._out.stat().st_mtime_ns:
+            log.warning("%s was saved more recently, but what was changed in it is not used.", self._source)
         return later
 
     def _last_change(self) -> int | None:
@@ -63,13 +70,17 @@ class WorkingCopy:
 
 
 def _extends(later: Table, table: Table) -> bool:
-    """Whether `later` holds all of `table`, perhaps with blanks filled in and questions added."""
-    if not all(text in later.question_pool for text in table.questions):
+    """Whether `later` holds all that a person put in `table`, in any order."""
+    if set(later.items) != set(table.items) or not all(
+        map(later.question_pool.__contains__, table.questions)
+    ):
         return False
-    later = later.select(questions=table.questions)
-    if (later.items, later.questions, later.notes) != (table.items, table.questions, table.notes):
+    later = later.select(table.items, table.questions)
+    if (later.questions, later.notes) != (table.questions, table.notes):
         return False
     known = table.answers >= 0
+    if table.model_labelled is not None:
+        known &= ~table.model_labelled
     return (
         np.array_equal(later.chances(known), table.chances(known))
         and np.array_equal(later.priors, table.priors)  # type: ignore[arg-type]

@@ -13,6 +13,7 @@ import pytest
 from tests.export.page.tables import graded
 from tests.solver.games.playing import small_table, true_answer
 from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
+from tests.support.paths import FIXTURES
 from tests.support.services import wilkins
 from wilkins import Table
 from wilkins.export.page import document
@@ -169,3 +170,8 @@ def test_bad_options_are_refused(option):
 def test_the_page_never_replaces_a_table(tmp_path):
     result = wilkins("export", "page", "--table", tmp_path / "key.csv", "--out", tmp_path / "key.csv")
     assert result.returncode == 2 and "must end in .html" in result.stderr
+
+
+def test_it_says_when_a_model_gave_answers():
+    assert "5 of 16 are model-labelled" in static_page(Table.load(FIXTURES / "model-labelled-v1.csv")).html
+    assert "model-labelled" not in static_page(Table.load(FIXTURES / "key.sdd.xml")).html

@@ -116,6 +116,14 @@ def test_no_other_work_is_written_over(sheet):
     assert sheet.read_text() == TOOLS
 
 
+def test_work_goes_on_from_a_sorted_copy(sheet, caplog):
+    table = Table.load(sheet)
+    table.select(table.items[::-1]).save(other := sheet.with_name("other.csv"))
+    os.utime(other, (0, 0))
+    assert WorkingCopy(sheet, other).from_table().items == table.items[::-1]
+    assert "was saved more recently" in caplog.text
+
+
 YES, NO, NEITHER = Verdict(True), Verdict(False), Verdict(False, parsed=False)
 
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from wilkins.export.notice import model_notice
 from wilkins.export.page.contents import page_contents
 from wilkins.export.page.script import joined_script
 from wilkins_shared.errors import InvalidInput, NotFound, TooLarge
@@ -53,7 +54,7 @@ def static_page(
     text = _base64(packed)
     blocks.append(f'<script type="text/plain" id="table" data-digest="{_hash(text)}">{text}</script>')
     left_out = [item for item in table.notes.pictures if item not in pictures]
-    return Page(_document(title, blocks), list(pictures), left_out)
+    return Page(_document(title, model_notice(table), blocks), list(pictures), left_out)
 
 
 def _check_size(table: Table) -> None:
@@ -78,7 +79,7 @@ def _picture_files(table: Table) -> dict[str, Path]:
     return files
 
 
-def _document(title: str, blocks: list[str]) -> str:
+def _document(title: str, notice: str | None, blocks: list[str]) -> str:
     markup = (WEB_FOLDER / "index.html").read_text("utf-8")
     sheets = [*_STYLE_SHEET.findall(markup), "player/page.css"]
     style = "".join(f"\n{(WEB_FOLDER / name).read_text('utf-8')}" for name in sheets)
@@ -95,6 +96,8 @@ def _document(title: str, blocks: list[str]) -> str:
         f"  <style>{style}</style>\n"
     )
     markup = _OWN_FILES.sub(lambda _: head, markup).replace(">Wilkins</", f">{html.escape(title)}</")
+    if notice:
+        markup = markup.replace("</footer>", f"<span>{notice}</span></footer>")
     return markup.replace("</body>", "\n".join([*blocks, f"<script>{script}</script>", "</body>"]))
 
 

@@ -77,7 +77,7 @@ def with_record(table: Table, record: Sequence[Column], item_of_row: Sequence[in
         sheet.layout.account.warnings.append(
             f"{sheet.layout.path}: the column {RECORD_HEADING!r} names {len(strays):,} question(s) that the "
             f"sheet no longer asks, such as {next(iter(strays))[:80]!r}. If one was reworded, reword it "
-            "there too, or its cells will count as a person's."
+            "there too, or its cells will count as a person's. If it was deleted, all is well."
         )
     labelled = np.isclose(said, table.chances(), rtol=0, atol=1e-6)
     changed = ~labelled & ~np.isnan(said)

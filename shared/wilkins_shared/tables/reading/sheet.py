@@ -85,7 +85,7 @@ def read_sheet(layout: Layout) -> Sheet:
     if not any(text.strip() for column, text in enumerate(layout.headings) if column != layout.name_column):
         raise InvalidInput(
             f"{layout.path} has no questions. It needs a column of items and a column for each question, "
-            "separated by commas, semicolons, tabs or bars."
+            "separated by commas, semicolons, tabs or bars. For a bare list, use `wilkins table suggest`."
         )
     priors = [column for column, text in enumerate(layout.headings) if plain_spelling(text) in PRIOR_HEADINGS]
     sheet = Sheet(layout, CellCodes(layout.path), priors, list(priors))

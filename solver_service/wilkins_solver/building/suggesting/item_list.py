@@ -2,7 +2,8 @@
 
 import logging
 import re
-from itertools import islice
+from collections.abc import Callable
+from itertools import islice, pairwise
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
@@ -17,7 +18,11 @@ from wilkins_shared.tables.reading.spellings import is_value
 _TITLE_LINES = 3
 _PROSE_ENDINGS = ("", ".txt", ".md")
 _MARKER = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[[ x]\] )?")
+_SECTION = re.compile(r"#+ .*|[-=*_ ]{3,}|.*:\**")  # a heading, a rule, or what introduces some items
+_DECORATED = re.compile(r"(\*\*?|__|`)([^*`]+)\1|\[([^]]+)]\(\S*\)")  # emphasis, code or a link
+_WIDE_COMMAS = re.compile("[、，]")  # noqa: RUF001
 _HEADINGS = {*ITEM_HEADINGS, "names", "thing", "things"}
+_SURE_HEADINGS = ("name", "names", "item", "items")
 
 log = logging.getLogger("wilkins.tables")
 
@@ -29,12 +34,12 @@ def read_item_list(path: Path, header: bool | None = None) -> list[str] | None:
     is_prose = path.suffix.lower() in _PROSE_ENDINGS
     if (lines := _lines(Grid.of(data, path, spaces=True), is_prose)) is None:
         return None
-    if header is not False and not is_prose:
-        lines = _below_titles(lines)
-    has_heading = bool(lines) and (_is_heading(lines, is_prose) if header is None else header)
-    names = [line.replace("\xa0", " ") for line in lines[has_heading:]]
-    if all(map(_MARKER.match, names)):
-        names = [_MARKER.sub("", name, count=1) for name in names]
+    if len(lines) == 1:
+        lines = _filled(_WIDE_COMMAS.split(lines[0]))
+    titles, lines = ([], lines) if header is False else _part_titles(lines, is_prose, bool(header))
+    names = [line.replace("\xa0", " ") for line in lines]
+    if is_prose or all(map(_MARKER.match, names)):
+        names = list(map(_unmarked, names))
     distinct: dict[str, str] = {}
     for name in names:
         distinct.setdefault(name_key(name), name)
@@ -46,8 +51,9 @@ def read_item_list(path: Path, header: bool | None = None) -> list[str] | None:
         items = Pool(distinct.values(), "item").names
     except InvalidInput as error:
         raise InvalidInput(f"{path}: {error}") from error
-    if has_heading:
-        remark = f"under the heading {lines[0][:40]!r}. If that is an item, pass --no-header"
+    if titles:
+        more = f" and {len(titles) - 1} more" if titles[1:] else ""
+        remark = f"under the heading {titles[0][:40]!r}{more}. If that is an item, pass --no-header"
     else:
         remark = f"of which the first is {items[0][:40]!r}. If that is a heading, pass --header"
     log.info("%s: a list of %s items, %s.", path, f"{len(items):,}", remark)
@@ -59,33 +65,52 @@ def _lines(grid: Grid, is_prose: bool) -> list[str] | None:
     wide = [cells for cells in top if len(cells) > 1]
     if len(top) == 1 and wide and grid.separator != " ":
         return wide[0]
-    # Names may hold spaces and commas, as in "Smith, John". Then only answers beside them make a table.
-    may_be_names = grid.separator == " " or (is_prose and grid.separator == ",")
-    first_answer = 2 if grid.separator == " " else 1  # "Boeing 747" is a name
-    telling = [cells for cells in wide if any(map(is_value, cells[first_answer:]))]
-    is_grid = len(wide) == len(top) and len(set(map(len, wide))) == 1 and len(wide[0]) > 2
-    has_headings = any(cells[0].lower() in _HEADINGS or is_yes_no_question(cells[-1]) for cells in wide)
-    if (grid.separator != " " and (is_grid or has_headings)) or 2 * len(
-        telling if may_be_names else wide
-    ) > len(top):
+    if _is_table(grid, is_prose, wide, len(top)):
         return None
     if isinstance(grid.source, bytes) and (wide or is_prose):
-        return [
-            _unquoted(line.strip(SEPARATORS + " "))
-            for line in read_names(grid.path)
-            if line.strip(SEPARATORS + " ")
-        ]
+        lines = (line.strip(SEPARATORS + " ") for line in read_names(grid.path))
+        return [_unquoted(line) for line in lines if line]
     return [", ".join(_filled(cells)) for _, cells in grid.rows() if not cells[0].startswith("# ")]
 
 
-def _below_titles(lines: list[str]) -> list[str]:
-    """From the heading on. "Animal" could be an item, so it does not count."""
-    headings = (
-        at
-        for at, line in enumerate(lines[: _TITLE_LINES + 1])
-        if line.lower() in _HEADINGS - {"animal", "animals"}
-    )
-    return lines[next(headings, 0) :]
+def _is_table(grid: Grid, is_prose: bool, wide: list[list[str]], rows: int) -> bool:
+    """`wide` holds those of the first `rows` that have several cells."""
+
+    def mostly(is_so: Callable[[list[str]], bool]) -> bool:
+        return 2 * sum(map(is_so, wide)) > rows
+
+    if grid.separator == " ":  # "Error code 404" is a name
+        return mostly(lambda cells: sum(map(is_value, cells[1:])) > 1)
+    if any(cells[0].lower() in _HEADINGS or is_yes_no_question(cells[-1]) for cells in wide):
+        return True
+    if not (is_prose and grid.separator == ","):
+        return 2 * len(wide) > rows
+    if mostly(lambda cells: any(map(is_value, cells[1:]))):  # "Smith, John" is a name too
+        return True
+    if mostly(lambda cells: len(cells) > 2):
+        raise InvalidInput(
+            f"{grid.path} could be a table, or a list with several items on a line. Save a table as .csv. "
+            "Put a list's items one on each line, or in one column of a sheet if they hold commas."
+        )
+    return False
+
+
+def _part_titles(lines: list[str], is_prose: bool, has_heading: bool) -> tuple[list[str], list[str]]:
+    """The lines that are titles or headings, and the rest."""
+    if is_prose:
+        underlined = {line for line, below in pairwise(lines) if set(below) == {"="}}
+        titles = {at for at, line in enumerate(lines) if line in underlined or _SECTION.fullmatch(line)}
+    else:  # only these headings can stand below a title: "animal" or "label" could be an item
+        top = enumerate(lines[: _TITLE_LINES + 1])
+        titles = set(range(next((at + 1 for at, line in top if line.lower() in _SURE_HEADINGS), 0)))
+    if lines and (has_heading or _is_heading(lines, is_prose)):
+        titles.add(0)
+    return [lines[at] for at in sorted(titles)], [line for at, line in enumerate(lines) if at not in titles]
+
+
+def _unmarked(line: str) -> str:
+    name = line[marker.end() :] if (marker := _MARKER.match(line)) else line
+    return (inner[2] or inner[3]).strip() if (inner := _DECORATED.fullmatch(name)) else name
 
 
 def _filled(cells: list[str]) -> list[str]:

@@ -1,12 +1,14 @@
 """The model's answers to the questions on trial: what they cost, and what they show."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.cells import Cell, Verdict
+from wilkins_solver.building.refusals import NO_ANSWER, despite_refusals
 from wilkins_solver.building.suggesting.journal import Journal
 from wilkins_solver.planning.information import information
 from wilkins_solver.planning.problem import Problem
@@ -55,7 +57,8 @@ class Labels:
         cells, self._ordered = sorted(self._ordered), {}  # an item's cells are quickest side by side
         for start in range(0, len(cells), CELLS_PER_REQUEST):
             part = cells[start : start + CELLS_PER_REQUEST]
-            self._journal.add_verdicts(part, self._oracle.answer(part, any_subject=True))
+            verdicts = despite_refusals(partial(self._oracle.answer, any_subject=True), part, NO_ANSWER)
+            self._journal.add_verdicts(part, verdicts)
             self._spent += len(part)
             self._on_progress(self._spent, self._budget)
         for _, question in cells:

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Literal, Protocol
 
 from wilkins_shared.wire import MAX_PROMPTS
+from wilkins_solver.building.refusals import despite_refusals
 from wilkins_solver.building.suggesting.growing import GrowingTable
 from wilkins_solver.building.suggesting.journal import Group, Journal
 from wilkins_solver.building.suggesting.labels import Answerer, Labels
@@ -125,9 +127,10 @@ class Search:
             (group, each) for group in groups for each in prompts_for(group, self._journal.attempts[group])
         ]
         unsent = list({each.text: None for _, each in prompts if each.text not in self._journal.replies})
+        write = partial(self._oracle.write, max_tokens=REPLY_TOKENS)
         for start in range(0, len(unsent), MAX_PROMPTS):
             part = unsent[start : start + MAX_PROMPTS]
-            self._journal.add_replies(part, self._oracle.write(part, REPLY_TOKENS))
+            self._journal.add_replies(part, despite_refusals(write, part, ""))
         questions: dict[Group, list[str]] = {group: [] for group in groups}
         for group, prompt in prompts:
             found = self._reader.questions(self._journal.replies[prompt.text], prompt.shown)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wilkins_shared.client import OracleClient
+from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.reading.assembly import OnlyItems
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.growing import GrowingTable
@@ -54,6 +55,8 @@ def suggest_questions(
     copy = WorkingCopy(source, out)
     listed, start = _starting_point(source, copy, header)
     items, info = start.items if start else listed, oracle.info()
+    if len(items) < 2:
+        raise InvalidInput(f"{source} reads as a table of one item. A list needs one item on each line.")
     journal_path = out.with_name(f"{out.name}.journal")
     journal = Journal(journal_path, info.oracle_id, items)
     if not out.exists():  # what it lacks was not removed by hand
@@ -82,7 +85,7 @@ def suggest_questions(
         groups=growing.groups,
         ending=ending,
         added=[text for text in growing.questions if text in journal.kept],
-        questions_tried=len(journal.verdicts),
+        questions_tried=len({*journal.verdicts, *journal.kept}),
         prompts=len(journal.replies),
         cells=journal.cells,
         new_cells=journal.cells - earlier,

@@ -18,6 +18,9 @@ ITEMS = ["apple tree", "café au lait", "saw"]
         ("a.txt", "In the shed:\napple tree,\ncafé au lait,\nsaw", "utf-8"),
         ("a.txt", "apple tree, café au lait, saw", "utf-8"),
         ("a.md", "My things\n\n1. apple tree\n2. café au lait\n- [ ] saw", "utf-8"),
+        ("a.txt", "apple tree、café au lait、saw", "utf-8"),
+        ("a.txt", "Garden:\n- apple tree\n\nIndoors:\ncafé au lait\nsaw", "utf-8"),
+        ("a.md", "Mine\n===\n## Out\n* **apple tree**\n---\n- [café au lait](a.html)\n- `saw`", "utf-8"),
         ("a.csv", "apple tree\ncafé au lait\nsaw", "utf-8-sig"),
         ("a.csv", 'Common name\n"apple tree"\ncafé au lait\nsaw', "utf-8"),
         ("a.csv", 'Stock report\n""\nName\napple\xa0tree\ncafé au lait\nsaw', "utf-8"),
@@ -33,6 +36,8 @@ def test_lists(tmp_path, name, text, encoding):
     "names",
     [
         ["Smith, John", "Curie, Marie"],
+        ["Error code 404", "Error code 500", "Windows Server 2019"],
+        ["hammer", "label", "object", "species"],
         ["gadget 1", "Boeing 747"],
         ["great white shark", "poison dart frog", "Boeing model 747"],
     ],
@@ -69,7 +74,13 @@ def test_no_table_is_taken_for_a_list(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("", "two items"), ("item\nsaw", "two items"), ("saw\n" + "x" * 2000, "limit")]
+    ("text", "cause"),
+    [
+        ("", "two items"),
+        ("saw, axe, drill,\nfile, rasp, awl", "several items on a line"),
+        ("item\nsaw", "two items"),
+        ("saw\n" + "x" * 2000, "limit"),
+    ],
 )
 def test_refusals_name_the_file(tmp_path, text, cause):
     (tmp_path / "a.txt").write_text(text)

@@ -11,6 +11,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 
 from tests.oracle.engines.cells import SMOL
 from tests.oracle.engines.mock_chat import MockChat, completion
@@ -19,6 +20,7 @@ from wilkins import Table
 from wilkins.export.key import numbered_key
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import InvalidInput
+from wilkins_solver.building.filling import fill_blanks
 from wilkins_solver.building.lookalikes import lookalike_items
 from wilkins_solver.building.suggesting.suggestion import suggest_questions
 
@@ -221,6 +223,40 @@ def test_a_persons_table_gains_cells_only_for_its_lookalikes(client, tmp_path, n
     assert (after.priors[0], after.costs[0], len(after.traits)) == (3, 2, len(before.traits))
     assert (found.backup is not None) == (name == "own.csv")
     assert suggest(source, tmp_path / name, client).new_cells == 0
+
+
+def test_what_was_added_to_the_output_by_hand_is_kept(client, source):
+    out = source.with_suffix(".xlsx")
+    assert suggest(source, out, client, 70).backup is None
+    book = load_workbook(out)
+    book.create_sheet("Mine")["A1"] = "to check"
+    book.save(out)
+    assert load_workbook(suggest(source, out, client).backup)["Mine"]["A1"].value == "to check"
+
+
+def test_items_that_a_key_would_not_part_are_alike(client, source, out):
+    source.write_text("name,is it old?\ngadget 0,maybe\ngadget 1,yes\ngadget 2,no\n")
+    found = suggest(source, out, client)
+    assert found.added and found.ending == "told apart" and not numbered_key(found.table).lookalikes
+
+
+def test_a_content_filter_costs_only_what_it_refuses(server, client, source, out, monkeypatch, caplog):
+    def filtered(body):
+        is_rude = "gadget 1003" in body["messages"][0]["content"]
+        return 400 if is_rude else scripted_model(body)
+
+    monkeypatch.setattr(server, "model", filtered)
+    source.write_text("\n".join(f"gadget {number}" for number in range(992, 1008)))
+    suggested = suggest(source, out, client).table
+    for table in (suggested, fill_blanks(suggested, client).table):
+        assert [table.items[row] for row in np.flatnonzero(table.blanks.any(axis=1))] == ["gadget 1003"]
+    assert "Going on without one reply" in caplog.text
+
+
+def test_a_list_is_not_written_over(client, source):
+    (sheet := source.with_suffix(".csv")).write_text(source.read_text())
+    with pytest.raises(InvalidInput, match="is the list itself"):
+        suggest(sheet, sheet, client)
 
 
 def test_an_oracle_with_no_margins_is_taken_at_its_word(client, source, out):
