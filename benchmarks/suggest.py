@@ -1,6 +1,6 @@
 """From two lists to keys and pages, beside as many cells spent on questions from the official pool.
 
-python benchmarks/suggest.py --oracle http://127.0.0.1:8000 --state ../suggest --cells 600 220
+python benchmarks/suggest.py --oracle http://127.0.0.1:8000 --state ../suggest
 
 Stop it at any time: the same command goes on from the `--state` folder, and so does one with more `--cells`.
 """
@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("--oracle", required=True)
     parser.add_argument("--state", type=Path, required=True)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--cells", type=int, nargs=2, default=(600, 600), metavar=("HOUSEHOLD", "ANIMALS"))
+    parser.add_argument("--cells", type=int, nargs=2, default=(1200, 1200), metavar=("HOUSEHOLD", "ANIMALS"))
     options = parser.parse_args()
     pools, familiar = Pools.load(options.data / "ioai"), bundled_table().item_pool
     drawn = random.Random(0).sample([name for name in pools.items.names if name in familiar], ANIMALS)
