@@ -8,6 +8,8 @@ from wilkins_shared.cells import Cell, CellSource, Verdict
 
 # Rounding may turn an answer whose margin is smaller than this.
 FULL_PRECISION_TIE, HALF_PRECISION_TIE = 0.05, 1.0
+# A faulty engine gets many answers right, so agreement on a handful proves nothing.
+FEWEST_CELLS = 12
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,10 @@ class Agreement:
 
 
 def answer_singly(source: CellSource, cells: Sequence[Cell], seconds: float) -> list[Verdict]:
-    """As many of the cells as the time allows, and at least one."""
+    """As many of the cells as the time allows, and at least `FEWEST_CELLS`."""
     deadline, verdicts = time.monotonic() + seconds, []
     for cell in cells:
         verdicts += source.answer([cell])
-        if time.monotonic() > deadline:
+        if len(verdicts) >= FEWEST_CELLS and time.monotonic() > deadline:
             break
     return verdicts

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain, count, islice, product
 
-from wilkins_oracle.check.agreement import Agreement, answer_singly
+from wilkins_oracle.check.agreement import FEWEST_CELLS, Agreement, answer_singly
 from wilkins_oracle.check.report import Report
 from wilkins_oracle.check.speed import measure_speed
 from wilkins_oracle.engine_factory import open_engine
@@ -41,7 +41,7 @@ def check_engine(settings: OracleSettings, seconds: float, say: Say) -> Report:
             say("Timing whole rows.")
             speed = measure_speed(oracle, metrics, _rows(settings.pools), engine.batch_size, seconds)
             say("Asking cells singly and in batches.")
-            sample = _sample(settings.pools, speed.cells)
+            sample = _sample(settings.pools, max(speed.cells, FEWEST_CELLS))
             singly = answer_singly(oracle.watchdog, sample, seconds / 2)
             batched = oracle.answer(sample[: len(singly)])  # the store has those of the timed batches
     gc.collect()

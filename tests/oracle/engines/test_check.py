@@ -1,3 +1,4 @@
+import json
 import os
 from types import SimpleNamespace
 
@@ -60,6 +61,11 @@ def test_a_fault_in_joining_token_ids_fails(tiny, monkeypatch):
     monkeypatch.setattr(Joiner, "passes_trial", lambda self: True)
     monkeypatch.setattr(Joiner, "encode", lambda self, cells: [ids[9:] for ids in encode(self, cells)])
     assert check("--engine=transformers", f"--model={tiny}").exit_code == 1
+
+
+def test_a_machine_with_no_time_to_spare_still_compares_a_dozen_cells(tiny):
+    report = json.loads(check("--engine=transformers", f"--model={tiny}", "--seconds=0.1", "--json").stdout)
+    assert report["against_generate"]["cells"] >= 12
 
 
 def test_a_margin_far_off_fails_though_the_answer_stands():
