@@ -5,7 +5,7 @@ import pytest
 from tests.release.surface import surface
 from tests.support.paths import FIXTURES
 
-RELEASES = ["13efa39"]
+RELEASES = ["13efa39", "b5564aa"]
 
 
 @pytest.fixture(params=RELEASES)
