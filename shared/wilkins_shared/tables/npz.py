@@ -1,10 +1,10 @@
 """The `.npz` table format: the table's arrays, with its names and manifest in the header.
 
-Format 2 adds traits and notes, and format 3 the record of model-labelled cells. A table is written in the
-lowest format that holds it, so that older releases open as many as they can.
+Format 2 adds traits and notes, format 3 the record of model-labelled cells, and format 4 second names,
+descriptions and the pictures of states. Each only adds, so one reader opens them all.
 """
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +16,18 @@ from wilkins_shared.tables.reading.addresses import picture_path, web_link
 from wilkins_shared.tables.table import OPTIONAL_ARRAYS, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure, Notes
 
-TABLE_FORMAT = ArchiveFormat("table", version=3, arrays=("answers", *OPTIONAL_ARRAYS, "ranges"))
+TABLE_FORMAT = ArchiveFormat("table", version=4, arrays=("answers", *OPTIONAL_ARRAYS, "ranges"))
 
 
 def write_npz(table: Table, path: Path) -> None:
     header = {"items": table.items, "questions": table.questions, "manifest": asdict(table.manifest)}
-    if not table.traits and table.notes == Notes() and table.model_labelled is None:
-        replace(TABLE_FORMAT, version=1).write(path, header, table.arrays)
-        return
     traits = [
         {name: value for name, value in vars(trait).items() if name not in ("low", "high")}
         for trait in table.traits
     ]
     ranges = np.array([(trait.low, trait.high) for trait in table.traits if isinstance(trait, Measure)])
     extras = {"traits": traits, "notes": asdict(table.notes)}
-    archive = replace(TABLE_FORMAT, version=2 if table.model_labelled is None else 3)
-    archive.write(path, header | extras, table.arrays | ({"ranges": ranges} if len(ranges) else {}))
+    TABLE_FORMAT.write(path, header | extras, table.arrays | ({"ranges": ranges} if len(ranges) else {}))
 
 
 def read_npz(path: Path) -> Table:
@@ -52,7 +48,8 @@ def _table(header: Header, arrays: Arrays) -> Table:
             low, high = next(ranges)
             traits.append(Measure(**fields, low=low, high=high))
     notes = Notes(**header.get("notes", {}))
-    if not all(map(picture_path, notes.pictures.values())) or not all(map(web_link, notes.links.values())):
+    pictures = [*notes.pictures.values(), *notes.state_pictures.values()]
+    if not all(map(picture_path, pictures)) or not all(map(web_link, notes.links.values())):
         raise InvalidInput("It names a picture outside its folder, or a link that is not http or https.")
     manifest = Manifest(**header["manifest"])
     return Table(

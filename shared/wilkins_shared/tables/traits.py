@@ -59,9 +59,14 @@ class Measure(Trait):
 
 @dataclass(frozen=True)
 class Notes:
+    """What is shown beside an item or a question, and never asked."""
+
     help: dict[str, str] = field(default_factory=dict)  # by the text of a question or a trait
     pictures: dict[str, str] = field(default_factory=dict)  # by item: a path within the table's folder
     links: dict[str, str] = field(default_factory=dict)  # by item: an http or https URL
+    second_names: dict[str, str] = field(default_factory=dict)  # by item, such as its name in Latin
+    descriptions: dict[str, str] = field(default_factory=dict)  # by item, such as a remedy
+    state_pictures: dict[str, str] = field(default_factory=dict)  # by a state's yes/no question: a path
 
 
 def select_traits(

@@ -79,14 +79,10 @@ def test_a_sound_zip_with_wrong_contents_is_refused(path, edit, cause):
         Table.load(path)
 
 
-def test_a_new_file_is_format_1_with_one_more_key(path):
-    def outline(file):
-        with np.load(file) as arrays:
-            header = json.loads(arrays["header"].tobytes())
-            return header["format"], set(header) - {"sha256"}, set(arrays)
-
+def test_an_old_table_is_saved_in_the_current_format_and_keeps_its_digest(path):
     Table.load(FIXTURES / "table-v1.npz").save(path)
-    assert outline(path) == outline(FIXTURES / "table-v1.npz")
+    with np.load(path) as arrays:
+        assert json.loads(arrays["header"].tobytes())["format"] == TABLE_FORMAT.version
     assert contents(path) == contents(FIXTURES / "table-v1.npz")
 
 

@@ -1,7 +1,6 @@
 """The record of which cells a model filled in."""
 
 import csv
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -147,10 +146,3 @@ def test_fitting_to_larger_pools_keeps_the_record_and_the_numbers(load):
 @pytest.mark.parametrize("name", ["table-v3.npz", "model-labelled-v1.csv"])
 def test_the_stored_formats_still_load(birds, name):
     assert_same(Table.load(FIXTURES / name), birds)
-
-
-def test_a_table_is_written_in_the_lowest_format_that_holds_it(birds, tmp_path):
-    for version, table in enumerate([named_table([[1]]), replace(birds, model_labelled=None), birds], 1):
-        table.save(tmp_path / "table.npz")
-        with np.load(tmp_path / "table.npz") as stored:
-            assert json.loads(stored["header"].tobytes())["format"] == version
