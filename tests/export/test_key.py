@@ -16,8 +16,8 @@ from wilkins.export import key as keys
 from wilkins.export.key import numbered_key
 from wilkins.export.key_formats import FORMATS
 from wilkins_shared.errors import TooLarge
-from wilkins_shared.tables.reading.assembly import assemble
-from wilkins_shared.tables.reading.attributes import Asked, ask_choice, ask_measure
+from wilkins_shared.tables.asking import Asked, ask_choice, ask_measure
+from wilkins_shared.tables.assembly import assemble
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Measure, Notes
 from wilkins_solver.answerers import key_reader

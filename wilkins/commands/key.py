@@ -26,7 +26,7 @@ def export_key(
     from wilkins.export.key import MAX_STEPS, numbered_key
     from wilkins.export.key_formats import FORMATS, OPENING, introduction
     from wilkins_shared.storage.files import atomic_write
-    from wilkins_shared.tables.reading.delimited import read_bytes
+    from wilkins_shared.tables.files.source import read_bytes
     from wilkins_shared.tables.table import Table
     from wilkins_shared.tables.traits import Choice
 

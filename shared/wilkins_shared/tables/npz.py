@@ -12,7 +12,7 @@ import numpy as np
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.storage.archive import ArchiveFormat, Arrays, Header
-from wilkins_shared.tables.reading.addresses import picture_path, web_link
+from wilkins_shared.tables.addresses import picture_path, web_link
 from wilkins_shared.tables.table import OPTIONAL_ARRAYS, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure, Notes
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_shared.tables.reading.attributes import Asked, ask_choice, ask_measure
+from wilkins_shared.tables.asking import Asked, ask_choice, ask_measure
 from wilkins_shared.tables.reading.headings import is_yes_no_question
 from wilkins_shared.tables.reading.kinds import could_be_amounts
 from wilkins_shared.tables.reading.layout import Remarks

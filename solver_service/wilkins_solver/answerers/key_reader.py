@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.errors import TooLarge
-from wilkins_shared.tables.reading.attributes import FEW_VALUES, amount, chances_of_reaching
+from wilkins_shared.tables.asking import FEW_VALUES, amount, chances_of_reaching
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Measure
 from wilkins_solver.planning.problem import Problem

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.cells import Verdict
+from wilkins_shared.tables.asking import ONE_OF_SEVERAL
 from wilkins_shared.tables.labelling import with_model_cells
-from wilkins_shared.tables.reading.attributes import ONE_OF_SEVERAL
 from wilkins_shared.tables.table import YES, Table
 from wilkins_shared.tables.traits import Choice, Measure
 

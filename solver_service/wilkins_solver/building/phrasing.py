@@ -2,8 +2,8 @@
 
 import re
 
+from wilkins_shared.tables.asking import words
 from wilkins_shared.tables.names import MAX_NAME_LENGTH
-from wilkins_shared.tables.reading.attributes import words
 from wilkins_shared.tables.traits import Trait
 
 _QUESTION_MARKS = "?\uff1f"

@@ -9,8 +9,8 @@ import numpy as np
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.storage.files import atomic_write
+from wilkins_shared.tables.files.source import read_bytes
 from wilkins_shared.tables.formats import ReadOptions, check_ending, read_with_remarks, write_table
-from wilkins_shared.tables.reading.delimited import read_bytes
 from wilkins_shared.tables.reading.layout import Remarks
 from wilkins_shared.tables.table import Table
 

@@ -13,9 +13,9 @@ from tests.shared.tables.contents import assert_same
 from tests.shared.tables.synthetic import named_table
 from tests.support.paths import FIXTURES
 from wilkins_shared.errors import InvalidInput, TooLarge
+from wilkins_shared.tables.asking import ask_choice, ask_measure
+from wilkins_shared.tables.assembly import assemble
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.reading.assembly import assemble
-from wilkins_shared.tables.reading.attributes import ask_choice, ask_measure
 from wilkins_shared.tables.table import Manifest, Table
 
 FORMULAS = ["=1+1", "+A1", "-2", "@SUM(A1)", "\uff1d1", "a;=1", "b\t=1"]

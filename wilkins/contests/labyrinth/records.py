@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.reading.delimited import TOP_ROWS, read_bytes
+from wilkins_shared.tables.files.source import read_bytes
+from wilkins_shared.tables.reading.delimited import TOP_ROWS
 from wilkins_shared.tables.reading.grid import Grid, place
 from wilkins_shared.tables.reading.spellings import plain_spelling, read_number
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from wilkins_shared.tables.reading.attributes import FEW_VALUES, Asked, ask_choice
+from wilkins_shared.tables.asking import FEW_VALUES, Asked, ask_choice
 from wilkins_shared.tables.reading.column import Column
 from wilkins_shared.tables.reading.headings import is_yes_no_question, names_notes
 from wilkins_shared.tables.reading.spellings import answer_spelling, is_gap, plain_spelling

@@ -1,17 +1,15 @@
 """Text files, and the rows of CSV and its relatives."""
 
-import codecs
 import csv
-import io
 import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 from wilkins_shared.errors import InvalidInput, TooLarge
+from wilkins_shared.tables.files.source import open_text
 from wilkins_shared.tables.table import MAX_CELLS
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
@@ -24,52 +22,6 @@ _OUR_HEADER = re.compile(r"item([,\t])(?!\s)")
 _LOOK_BACK = 10_000
 
 log = logging.getLogger(__name__)
-
-
-def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
-    try:
-        if path.stat().st_size > limit:
-            raise TooLarge(f"{path} is over the limit of {limit:,} bytes.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror or error}.") from error
-
-
-def open_text(data: bytes, encoding: str) -> TextIO:
-    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-
-
-def text_encoding(data: bytes, path: Path, stated: str | None = None) -> str:
-    """An encoding that decodes all of `data`. A guess other than Unicode is logged, since it may be wrong."""
-    encoding = stated or _guess_encoding(data, path)
-    try:
-        codec = codecs.lookup(encoding).name
-        if codec != "utf-8" or not data.isascii():
-            data.decode(codec)
-    except LookupError as error:
-        raise InvalidInput(f"{encoding!r} is not an encoding. Try utf-8 or windows-1252.") from error
-    except UnicodeError as error:
-        raise InvalidInput(f"{path} is not in {encoding}: {error}. Name another with --encoding.") from error
-    if not stated and not codec.startswith("utf"):
-        advice = "If its letters look wrong, save it as UTF-8, or convert it with --encoding."
-        log.warning("%s is not Unicode, and is read as %s. %s", path, encoding, advice)
-    return "utf-8-sig" if codec == "utf-8" else codec
-
-
-def _guess_encoding(data: bytes, path: Path) -> str:
-    start = 0
-    if b"\0" not in data[:1000]:
-        try:
-            data.isascii() or data.decode()
-            return "utf-8"
-        except UnicodeDecodeError as error:
-            start = max(0, error.start - _LOOK_BACK)  # chardet reads only so far
-    import chardet
-
-    found = chardet.detect(data[start:], encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-    if found["encoding"] is None:
-        raise InvalidInput(f"{path} is not text. Save it as CSV in UTF-8, or as .xlsx.")
-    return found["encoding"]
 
 
 def find_separator(data: bytes, encoding: str, spaces: bool = False) -> str:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput, TooLarge
+from wilkins_shared.tables.files.source import open_text, text_encoding
 from wilkins_shared.tables.reading.delimited import (
     Row,
     delimited_rows,
     find_separator,
-    open_text,
-    text_encoding,
 )
 from wilkins_shared.tables.reading.records import arff_rows, is_arff, is_json, json_rows
 from wilkins_shared.tables.reading.workbook import workbook_rows

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wilkins_shared.tables.addresses import looks_like_picture, web_link
+from wilkins_shared.tables.asking import FEW_VALUES
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.reading.addresses import looks_like_picture, web_link
-from wilkins_shared.tables.reading.attributes import FEW_VALUES
 from wilkins_shared.tables.reading.column import Column
 from wilkins_shared.tables.reading.headings import (
     COLUMN_TYPES,

@@ -4,13 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.tables.files.source import open_text, read_bytes, text_encoding
 from wilkins_shared.tables.reading.delimited import (
     SEPARATORS,
     TOP_ROWS,
     Row,
-    open_text,
-    read_bytes,
-    text_encoding,
 )
 from wilkins_shared.tables.reading.grid import Grid, place
 from wilkins_shared.tables.reading.spellings import plain_spelling, unescape_name

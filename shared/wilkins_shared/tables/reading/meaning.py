@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from wilkins_shared.tables.addresses import picture_path, web_link
+from wilkins_shared.tables.asking import Asked, Floats, amount, ask_choice, ask_measure
+from wilkins_shared.tables.assembly import assemble
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.reading.addresses import picture_path, web_link
-from wilkins_shared.tables.reading.assembly import assemble
-from wilkins_shared.tables.reading.attributes import Asked, Floats, amount, ask_choice, ask_measure
 from wilkins_shared.tables.reading.choices import MAX_STATES, read_choice
 from wilkins_shared.tables.reading.column import Column
 from wilkins_shared.tables.reading.headings import is_yes_no_question, names_labels

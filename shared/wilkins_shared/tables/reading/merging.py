@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from wilkins_shared.tables.asking import Asked, Floats
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.reading.attributes import Asked, Floats
 from wilkins_shared.tables.traits import Measure
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from wilkins_shared.tables.assembly import distinct_name
 from wilkins_shared.tables.names import MAX_NAME_LENGTH, name_key
-from wilkins_shared.tables.reading.assembly import distinct_name
 from wilkins_shared.tables.reading.column import Column
 from wilkins_shared.tables.reading.doubts import long_form_guesses
 from wilkins_shared.tables.reading.headings import (

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.reading.delimited import read_bytes
+from wilkins_shared.tables.files.key_formats import read_key
+from wilkins_shared.tables.files.source import Source, read_bytes
 from wilkins_shared.tables.reading.grid import Grid
 from wilkins_shared.tables.reading.layout import Account
 from wilkins_shared.tables.reading.meaning import table_from_sheet
 from wilkins_shared.tables.reading.options import Ambiguous, Doubt, ReadOptions
 from wilkins_shared.tables.reading.reshaping import rows_of_items
-from wilkins_shared.tables.reading.sdd import is_xml, read_sdd
 from wilkins_shared.tables.reading.sheet import read_sheet
 from wilkins_shared.tables.table import Table
 
@@ -20,11 +20,11 @@ MAX_TRIALS = 12  # each reads the whole file
 
 def read_file(path: Path, options: ReadOptions) -> tuple[Table, Account]:
     data = read_bytes(path)
-    if is_xml(data):
-        if options != ReadOptions():
-            raise InvalidInput(f"{path} is XML, which takes no options such as {options.flags()[0]}.")
-        table, left_out = read_sdd(data, path)
-        return table, Account("the key's taxa", left_out)
+    is_workbook = data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    if not is_workbook and (key := read_key(Source(path, data, options.encoding))):
+        if flags := replace(options, encoding=None).flags():
+            raise InvalidInput(f"{path} is {key.format}, which takes no options such as {flags[0]}.")
+        return key.table, Account("the key's taxa", list(key.left_out))
     grid = Grid.of(data, path, options.encoding, spaces=True)
     try:
         return _read(grid, options)

@@ -7,12 +7,13 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.tables.files.sdd import is_xml
+from wilkins_shared.tables.files.source import read_bytes
 from wilkins_shared.tables.names import Pool, name_key
-from wilkins_shared.tables.reading.delimited import SEPARATORS, TOP_ROWS, read_bytes
+from wilkins_shared.tables.reading.delimited import SEPARATORS, TOP_ROWS
 from wilkins_shared.tables.reading.grid import Grid
 from wilkins_shared.tables.reading.headings import ITEM_HEADINGS, is_yes_no_question, names_items
 from wilkins_shared.tables.reading.lists import read_names
-from wilkins_shared.tables.reading.sdd import is_xml
 from wilkins_shared.tables.reading.spellings import is_value
 
 _TITLE_LINES = 3

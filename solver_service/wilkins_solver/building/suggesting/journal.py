@@ -8,7 +8,7 @@ from typing import Any
 
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import InvalidInput, StorageFailure
-from wilkins_shared.tables.reading.delimited import read_bytes
+from wilkins_shared.tables.files.source import read_bytes
 
 FIRST_LINE = b'{"wilkins": "suggest journal", "format": 1}'
 

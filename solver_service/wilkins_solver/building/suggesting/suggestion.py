@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.reading.assembly import OnlyItems
+from wilkins_shared.tables.assembly import OnlyItems
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.growing import GrowingTable
 from wilkins_solver.building.suggesting.item_list import read_item_list

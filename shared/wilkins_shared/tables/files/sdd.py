@@ -16,9 +16,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from wilkins_shared.errors import InvalidInput, TooLarge
-from wilkins_shared.tables.reading.addresses import picture_path, web_link
-from wilkins_shared.tables.reading.assembly import assemble, distinct_name
-from wilkins_shared.tables.reading.attributes import Asked, ask_choice, ask_measure
+from wilkins_shared.tables.addresses import picture_path, web_link
+from wilkins_shared.tables.asking import Asked, ask_choice, ask_measure
+from wilkins_shared.tables.assembly import assemble, distinct_name
 from wilkins_shared.tables.table import Table, check_size
 
 MAX_SDD_BYTES = 100_000_000

@@ -1,7 +1,7 @@
 """Puts what each column asks together into a table."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -9,10 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.tables.asking import Asked
 from wilkins_shared.tables.names import name_key
-from wilkins_shared.tables.reading.attributes import Asked
 from wilkins_shared.tables.table import UNKNOWN, Table, check_size
 from wilkins_shared.tables.traits import Choice, Measure, Notes
+
+
+@dataclass(frozen=True)
+class Key:
+    """What a file in another program's format holds."""
+
+    format: str  # its name, such as "SDD"
+    table: Table
+    left_out: Sequence[str] = ()  # each part of the file that is not in the table, in a few words
 
 
 class OnlyItems(InvalidInput):
