@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wilkins_shared.errors import InvalidInput, TooLarge
+from wilkins_shared.tables.cases import Cases
 from wilkins_shared.tables.names import Pool
 from wilkins_shared.tables.traits import Choice, Measure, Notes, select_traits
 
@@ -55,6 +56,7 @@ class Table:
     notes: Notes = field(default_factory=Notes)
     folder: Path | None = None  # that it was loaded from, where its pictures are
     model_labelled: NDArray[np.bool_] | None = None  # [item, question]: a model gave the answer
+    cases: Cases | None = None  # that the cells were counted from
 
     def __post_init__(self) -> None:
         check_size(len(self.items), len(self.questions))
@@ -81,6 +83,8 @@ class Table:
                 raise InvalidInput(f"The table lacks the yes/no questions of {trait.text!r}.")
             if isinstance(trait, Measure) and trait.low.shape != self.shape[:1]:
                 raise InvalidInput(f"{trait.text!r} needs a range for each item.")
+        if self.cases is not None and not self.cases.fit(*self.shape, len(self.measures)):
+            raise InvalidInput("A table's cases must be about its own items and questions.")
         _ = self.askable_pool  # no trait may share its text with another question
 
     def _coerce(self, name: str, shape: tuple[int, ...], dtype: type) -> None:
@@ -130,6 +134,10 @@ class Table:
         return self.traits[position] if position >= 0 else None
 
     @property
+    def measures(self) -> list[Measure]:
+        return [trait for trait in self.traits if isinstance(trait, Measure)]
+
+    @property
     def shape(self) -> tuple[int, int]:
         return len(self.items), len(self.questions)
 
@@ -160,11 +168,14 @@ class Table:
 
     @cached_property
     def edition(self) -> str:
-        """Names the contents with the traits. Without any, it is the digest."""
+        """Names the contents with the traits and the cases. Without any, it is the digest."""
+        if not self.traits and self.cases is None:
+            return self.digest
         traits = json.dumps([vars(trait) for trait in self.traits], default=np.ndarray.tolist)
-        return (
-            hashlib.sha256((self.digest + traits).encode()).hexdigest()[:16] if self.traits else self.digest
-        )
+        content = hashlib.sha256((self.digest + traits).encode())
+        for values in self.cases.arrays.values() if self.cases else ():
+            content.update(values.tobytes())
+        return content.hexdigest()[:16]
 
     def chances(self, cells: Any = ...) -> NDArray[np.float32]:
         """The chance of yes in these cells, NaN where unknown. A grade counts if it fits the answer."""
@@ -191,11 +202,15 @@ class Table:
         ]
         kept = [self.questions[column] for column in columns]
         axes: dict[str, Any] = {"priors": rows, "costs": columns}
+        traits = select_traits(self.traits, rows, kept)
+        texts = {trait.text for trait in traits}
+        measures = [place for place, measure in enumerate(self.measures) if measure.text in texts]
         return replace(
             self,
             items=[self.items[row] for row in rows],
             questions=kept,
-            traits=select_traits(self.traits, rows, kept),
+            traits=traits,
+            cases=self.cases.select(rows, columns, measures) if self.cases else None,
             **{name: values[axes.get(name, np.ix_(rows, columns))] for name, values in self.arrays.items()},
         )
 
