@@ -40,6 +40,7 @@ def test_every_route_but_health_and_docs_needs_the_token(service):
             }
             assert served - {"/"} == {"/healthz", "/readyz"}
         assert stranger.get("/docs").status_code == 200
+        assert stranger.get("/static/docs/swagger-ui.css").status_code == 200
         assert stranger.get("/metrics").json()["code"] == "unauthorized"
 
 

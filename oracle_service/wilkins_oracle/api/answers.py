@@ -36,7 +36,8 @@ def room_for(cells: int) -> Room:
     return Room(cells * BYTES_PER_CELL, largest=MAX_REQUEST_CELLS * BYTES_PER_CELL)
 
 
-def answer_routes(startup: Startup[OracleService]) -> APIRouter:
+def answer_routes(startup: Startup[OracleService], offers_writing: bool) -> APIRouter:
+    """Unless it `offers_writing`, /write is left out of /docs, where it could only be refused."""
     router = APIRouter(tags=["answers"])
 
     async def in_bulk(
@@ -69,7 +70,7 @@ def answer_routes(startup: Startup[OracleService]) -> APIRouter:
         reply.update({name: _rows(reply[name], height, width) for name in ("answers", "margins")})
         return GridReply(**reply)
 
-    @router.post("/write")
+    @router.post("/write", include_in_schema=offers_writing)
     async def write(request: Request, order: WriteRequest) -> WriteReply:
         """Have the model write a short reply to each prompt. It waits in line with bulk work."""
         oracle = startup.core.oracle

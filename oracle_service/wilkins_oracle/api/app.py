@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 
 from wilkins_oracle.api.answers import answer_routes, room_for
+from wilkins_oracle.api.examples import EXAMPLES
 from wilkins_oracle.api.games import game_routes
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.service import InteractorService, OracleService, open_interactor, open_oracle
@@ -36,8 +37,8 @@ def oracle_app(settings: OracleSettings, token: str | None) -> tuple[FastAPI, St
         startup.publish(service)
 
     startup = Startup(load)
-    app = service_app("Wilkins oracle", token, MAX_BODY_BYTES, room_for(settings.queue_cells))
-    app.include_router(answer_routes(startup))
+    app = service_app("Wilkins oracle", EXAMPLES, token, MAX_BODY_BYTES, room_for(settings.queue_cells))
+    app.include_router(answer_routes(startup, offers_writing=settings.engine != "recorded"))
     app.include_router(game_routes(lambda: startup.core.games))
     app.include_router(health_routes(startup, metrics.registry))
     return app, startup
@@ -55,7 +56,7 @@ def interactor_app(
         startup.publish(service)
 
     startup = Startup(load)
-    app = service_app("Wilkins interactor", token, MAX_MOVE_BYTES)
+    app = service_app("Wilkins interactor", EXAMPLES, token, MAX_MOVE_BYTES)
     app.include_router(game_routes(lambda: startup.core.games))
     app.include_router(health_routes(startup, registry))
     return app, startup

@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio.to_thread
 from fastapi import APIRouter, FastAPI, Response
+from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 
 from wilkins_shared.startup import Startup
@@ -14,6 +15,7 @@ from wilkins_shared.tokens import clean_token
 from wilkins_shared.web.errors import ERROR_RESPONSES, handle_errors
 from wilkins_shared.web.guards import Guards
 from wilkins_shared.web.readiness import Readiness
+from wilkins_shared.web.reference import Examples, describe
 from wilkins_shared.web.room import Room
 
 # More than the oracle's queue holds, so that bulk callers who wait never keep a game turn from a thread.
@@ -21,25 +23,21 @@ THREADS = 256
 PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/docs", "/openapi.json", "/"})
 
 
-class ServiceApp(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        """Declares the optional token, which gives /docs its Authorize button."""
-        schema = super().openapi()
-        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        schema["security"] = [{}, {"token": []}]
-        return schema
-
-
-def service_app(title: str, token: str | None, max_body: int, room: Room | None = None) -> FastAPI:
-    app = ServiceApp(
+def service_app(
+    title: str, examples: Examples, token: str | None, max_body: int, room: Room | None = None
+) -> FastAPI:
+    app = FastAPIOffline(  # whose /docs needs no internet
         title=title,
         version=version("wilkins"),
         lifespan=_lifespan,
         responses=ERROR_RESPONSES,
         redoc_url=None,
+        static_url="/static/docs",
+        swagger_ui_parameters={"tryItOutEnabled": True},
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
+    describe(app, examples)
     room = room or Room(32 * max_body, max_body)
     app.add_middleware(Guards, token=clean_token(token), is_public=_is_public, max_body=max_body, room=room)
     handle_errors(app)

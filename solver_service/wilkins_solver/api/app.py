@@ -8,6 +8,7 @@ from prometheus_client import CollectorRegistry
 from wilkins_shared.startup import Startup
 from wilkins_shared.web.app import health_routes, service_app
 from wilkins_solver.api.capacity import Capacity
+from wilkins_solver.api.examples import EXAMPLES
 from wilkins_solver.api.page import page_routes
 from wilkins_solver.api.sessions import session_routes
 from wilkins_solver.api.solve import solve_routes
@@ -22,7 +23,7 @@ def solver_app(settings: SolverSettings) -> tuple[FastAPI, Startup[SolverService
     registry = CollectorRegistry()
     startup = Startup(partial(start_solver, settings, registry))
     capacity = Capacity(settings.hosts)
-    app = service_app("Wilkins solver", settings.token, MAX_BODY_BYTES)
+    app = service_app("Wilkins solver", EXAMPLES, settings.token, MAX_BODY_BYTES)
     app.include_router(session_routes(startup, capacity))
     app.include_router(solve_routes(startup, capacity))
     app.include_router(table_routes(startup))

@@ -18,7 +18,7 @@ def visit(browser):
     """Opens a solver's page. The test fails on a script error, a blocked resource or a request elsewhere."""
     faults, contexts = [], []
 
-    def open_page(solver, mode="think", **options):
+    def open_page(solver, mode="think", path="", **options):
         contexts.append(browser.new_context(reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
@@ -29,7 +29,7 @@ def visit(browser):
                 request.url.removeprefix("blob:").startswith(solver.url) or faults.append(request.url)
             ),
         )
-        page.goto(f"{solver.url}/#{mode}")
+        page.goto(f"{solver.url}/{path}#{mode}")
         return page
 
     yield open_page
