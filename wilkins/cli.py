@@ -1,7 +1,9 @@
 """The `wilkins` command: mounts the others, and turns an error into one line."""
 
+import io
 import logging
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import typer
@@ -23,6 +25,7 @@ from wilkins.commands.solver import serve_solver
 from wilkins.commands.suggest import suggest
 from wilkins.commands.tables import check, convert, diff
 from wilkins_shared.errors import WilkinsError
+from wilkins_shared.storage.files import sign_as
 
 app = typer.Typer(
     help="Find a hidden item in as few questions as possible.", no_args_is_help=True, add_completion=False
@@ -69,15 +72,26 @@ app.add_typer(labyrinth, name="labyrinth")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a sign, or the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(levelname)s: %(message)s")
     logging.getLogger("wilkins.tables").setLevel(logging.INFO)  # the line on how each file was understood
     command = typer.main.get_command(app)
     _read_options_from_environment(command)
+    sign_as(" ".join(_subcommand(command, sys.argv[1:])))
     try:
         command(prog_name="wilkins")
     except WilkinsError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _subcommand(command: Any, arguments: list[str]) -> Iterator[str]:
+    """The words that name it, such as "table" and "convert"."""
+    for word in arguments:
+        if not (command := getattr(command, "commands", {}).get(word)):
+            return
+        yield word
 
 
 def _read_options_from_environment(command: Any) -> None:

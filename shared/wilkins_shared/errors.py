@@ -77,6 +77,12 @@ class TurnConflict(Conflict):
     code = "turn_conflict"
 
 
+class ChangedMeanwhile(Conflict):
+    """Somebody saved a file after it was read, so writing it would undo their edits."""
+
+    code = "changed_meanwhile"
+
+
 class Overloaded(WilkinsError):
     code = "overloaded"
     status = 429

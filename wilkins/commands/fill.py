@@ -26,20 +26,26 @@ def fill(
 ) -> None:
     """Have a model fill in a table's blank cells. Stop it at any time; the same command resumes."""
     from wilkins_shared.client import OracleClient
+    from wilkins_shared.tables.table import Table
     from wilkins_solver.building.blanks import least_certain
-    from wilkins_solver.building.filling import fill_blanks
+    from wilkins_solver.building.filling import Filling, fill_blanks
     from wilkins_solver.building.working_copy import WorkingCopy
 
     copy, interrupted = WorkingCopy(source, out), threading.Event()
-    start = copy.from_table()
-    with OracleClient(oracle, token) as client, progress_bar("Filling") as draw:
-        on_progress = stoppable(draw, interrupted)
-        filling = fill_blanks(
-            start, client, save=copy.save, on_progress=on_progress, should_stop=interrupted.is_set
-        )
+
+    def work() -> tuple[Table, Filling]:
+        start = copy.from_table()
+        with OracleClient(oracle, token) as client, progress_bar("Filling") as draw:
+            on_progress = stoppable(draw, interrupted)
+            filling = fill_blanks(
+                start, client, save=copy.save, on_progress=on_progress, should_stop=interrupted.is_set
+            )
+        if copy.is_afresh and not filling.asked:
+            copy.save(filling.table)
+        return start, filling
+
+    start, filling = copy.run(work)
     table = filling.table
-    if not out.exists():
-        copy.save(table)
     warn_of_pictures_left_behind(table, source, out)
     facts = {
         "out": str(out),

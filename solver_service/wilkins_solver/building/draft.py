@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wilkins_shared.cells import Verdict
 from wilkins_shared.errors import InvalidInput, NotInPool
+from wilkins_shared.storage.files import adopt
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table, check_size
 
@@ -69,6 +70,8 @@ class Draft:
                 f"{self._path} came from other pools. {error} Build into a new file."
             ) from error
         self._manifest = theirs
+        if self._path:
+            adopt(self._path)
         if theirs.store_id not in (None, ours.store_id):
             log.warning("%s began on another answer store, so it will not count as exact.", self._path)
             self._manifest = replace(theirs, store_id=None)

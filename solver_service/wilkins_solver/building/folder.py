@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput, StorageFailure
 from wilkins_shared.logs import log_event
+from wilkins_shared.storage.files import adopt
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Manifest, Table
 from wilkins_solver.building.draft import Draft
@@ -37,6 +38,7 @@ class BuildFolder:
             return None
 
     def keep_as_last(self, table: Table) -> None:
+        adopt(self._last)
         table.save(self._last)
 
 

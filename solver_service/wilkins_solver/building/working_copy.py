@@ -1,18 +1,22 @@
 """The file that a person's table is filled into. None of their work may be lost by writing it."""
 
 import logging
+import time
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from wilkins_shared.errors import InvalidInput
-from wilkins_shared.storage.files import atomic_write
-from wilkins_shared.tables.files.source import read_bytes
+from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
+from wilkins_shared.storage.files import Watch
 from wilkins_shared.tables.formats import ReadOptions, check_ending, read_with_remarks, write_table
 from wilkins_shared.tables.reading.layout import Remarks
 from wilkins_shared.tables.table import Table
+
+SETTLING_SECONDS = 0.5  # a spreadsheet saves in several steps
+
+Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
@@ -23,50 +27,69 @@ class WorkingCopy:
     def __init__(self, source: Path, out: Path) -> None:
         check_ending(out)
         self.backup: Path | None = None
-        self._source, self._out = source, out
+        self.source, self.out = source, out
         self._remarks: list[Remarks] = []
-        self._stamp = self._last_change()
         self._is_original = out.exists() and source.exists() and out.samefile(source)
-        # Even a sheet of ours may have been given formulas, comments or other worksheets since.
-        self._may_hold_more = out.exists() and out.suffix.lower() != ".npz"
+        self._sheet = Watch(source)
+        self._is_carried_on = False  # a person has saved `out` during this run, so it is theirs
+        self.is_afresh = not out.exists()  # `out` holds nothing but `source` and this run's work
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Whenever a person saves either file, `work` begins again from what they saved.
+
+        That costs little, since the oracle has kept its answers.
+        """
+        while True:
+            with Watch(self.out) as output:
+                self._sheet = output if self._is_original else Watch(self.source)
+                try:
+                    return work()
+                except ChangedMeanwhile as change:
+                    log.warning("%s Going on from what was saved.", change)
+                finally:
+                    self.backup = output.backup or self.backup
+            self._wait_for_saving()
+            self._is_carried_on = output.has_changed() and not self._sheet.has_changed()
+            self.is_afresh = not self.out.exists() or (self.is_afresh and not output.has_changed())
 
     def from_table(self, header: bool | None = None) -> Table:
-        table, self._remarks = read_with_remarks(self._source, ReadOptions(header=header))
-        if self._out.exists() and not self._is_original:
+        table, self._remarks = read_with_remarks(self.source, ReadOptions(header=header))
+        if not (self.is_afresh or self._is_original):
             return self._resume(lambda later: _extends(later, table))
         return table
 
     def from_list(self, items: list[str]) -> Table | None:
         if self._is_original:
-            raise InvalidInput(f"{self._out} is the list itself, which is kept. Give --out another name.")
-        if not self._out.exists():
+            raise InvalidInput(f"{self.out} is the list itself, which is kept. Give --out another name.")
+        if self.is_afresh:
             return None
         return self._resume(lambda later: later.model_labelled is not None and set(later.items) == set(items))
 
     def save(self, table: Table) -> None:
-        if self._last_change() != self._stamp:
-            raise InvalidInput(f"{self._out} was changed meanwhile, and is left as it is. Run this again.")
-        if self._may_hold_more:
-            self.backup = _copy_aside(self._out)
-        self._may_hold_more = False
-        write_table(table, self._out, self._remarks)
-        self._stamp = self._last_change()
+        self._sheet.check()
+        write_table(table, self.out, self._remarks)
 
     def _resume(self, is_sequel: Callable[[Table], bool]) -> Table:
-        refusal = f"{self._out} exists, and is not {self._source} with cells added. Give --out another name."
+        refusal = f"{self.out} exists, and is not {self.source} with cells added. Give --out another name."
         try:
-            later, self._remarks = read_with_remarks(self._out, ReadOptions())
+            later, self._remarks = read_with_remarks(self.out, ReadOptions())
         except InvalidInput as error:
             raise InvalidInput(f"{refusal} Reading it gave: {error}") from error
+        if self._is_carried_on:
+            return later
         if not is_sequel(later):
             raise InvalidInput(f"{refusal} Or, to go on from it as it is, give it as the source too.")
-        log.warning("Going on from %s. To start afresh, give --out another name.", self._out)
-        if self._source.stat().st_mtime_ns > self._out.stat().st_mtime_ns:
-            log.warning("%s was saved more recently, but what was changed in it is not used.", self._source)
+        log.warning("Going on from %s. To start afresh, give --out another name.", self.out)
+        if self.source.stat().st_mtime > self.out.stat().st_mtime + 1:  # a seal may set it back a second
+            log.warning("%s was saved more recently, but what was changed in it is not used.", self.source)
         return later
 
-    def _last_change(self) -> int | None:
-        return self._out.stat().st_mtime_ns if self._out.exists() else None
+    def _wait_for_saving(self) -> None:
+        while True:
+            files = Watch(self.source), Watch(self.out)
+            time.sleep(SETTLING_SECONDS)
+            if not any(file.has_changed() for file in files):
+                return
 
 
 def _extends(later: Table, table: Table) -> bool:
@@ -86,11 +109,3 @@ def _extends(later: Table, table: Table) -> bool:
         and np.array_equal(later.priors, table.priors)  # type: ignore[arg-type]
         and np.array_equal(later.costs, table.costs)  # type: ignore[arg-type]
     )
-
-
-def _copy_aside(path: Path) -> Path:
-    names = (f"{path.stem}.before-fill{'' if copy == 1 else f'-{copy}'}" for copy in count(1))
-    free = next(each for each in map(path.with_stem, names) if not each.exists())
-    with atomic_write(free) as file:
-        file.write(read_bytes(path))
-    return free

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput, StorageFailure
 from wilkins_shared.storage.archive import ArchiveFormat, Arrays, Header
+from wilkins_shared.storage.files import adopt
 from wilkins_solver.planning.policy import Policy
 from wilkins_solver.planning.problem import Problem
 
@@ -36,6 +37,7 @@ class PlanCache:
 
     def save(self, key: str, policy: Policy) -> None:
         arrays = {name: getattr(policy, name) for name in PLAN_FORMAT.arrays}
+        adopt(self.path(key))
         PLAN_FORMAT.write(self.path(key), {"key": key}, arrays)
 
     def compiled(self, key: str, problem: Problem) -> Policy:

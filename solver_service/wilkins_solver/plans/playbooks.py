@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wilkins_shared.errors import Conflict
+from wilkins_shared.storage.files import adopt
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.assumed_noise import HasOrigin, assumed_noise
 from wilkins_solver.plans.background import BackgroundPlanner
@@ -27,6 +28,7 @@ class Playbooks:
         self._parts: dict[tuple[tuple[str, ...], tuple[str, ...]], Playbooks] = {}
         self._lock = threading.RLock()
         for name in {table.digest, table.edition}:
+            adopt(self._path(name))
             table.save(self._path(name))  # for the planner's process, and for games that outlive it
 
     def best(self, origin: HasOrigin | None = None) -> Strategy:

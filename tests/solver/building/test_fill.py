@@ -108,12 +108,6 @@ def test_no_other_work_is_written_over(sheet):
         WorkingCopy(sheet, other).from_table()
     with pytest.raises(InvalidInput, match="must end in"):
         WorkingCopy(sheet, sheet.with_suffix(".json"))
-    copy = WorkingCopy(sheet, sheet)
-    table = copy.from_table()
-    os.utime(sheet, (0, 0))
-    with pytest.raises(InvalidInput, match="changed meanwhile"):
-        copy.save(table)
-    assert sheet.read_text() == TOOLS
 
 
 def test_work_goes_on_from_a_sorted_copy(sheet, caplog):

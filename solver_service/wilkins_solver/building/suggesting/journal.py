@@ -46,6 +46,10 @@ class Journal:
         if questions != self.kept:
             self._append({"kept": questions})
 
+    def add_kept(self, questions: Iterable[str]) -> None:
+        """Of a saved table's questions, note those that the model proposed."""
+        self.set_kept(list(dict.fromkeys(self.kept + [text for text in questions if text in self.verdicts])))
+
     def _append(self, entry: dict[str, Any]) -> None:
         """The line break comes first, so that a line which a kill cut short spoils no other."""
         entry = {"oracle_id": self._oracle_id, **entry}

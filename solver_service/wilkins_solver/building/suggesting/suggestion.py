@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import InvalidInput
+from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
 from wilkins_shared.tables.assembly import OnlyItems
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.growing import GrowingTable
@@ -33,7 +34,7 @@ class Suggestion:
     new_cells: int
     budget: int
     journal: Path
-    backup: Path | None
+    backup: Path | None = None
 
     @property
     def told_apart(self) -> int:
@@ -52,33 +53,56 @@ def suggest_questions(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Suggestion:
     """A KeyboardInterrupt ends the search like a spent budget. However it ends, `out` is saved."""
-    copy = WorkingCopy(source, out)
+    copy, limits = WorkingCopy(source, out), partial(_limits, cells, tries, min_margin)
+    return replace(copy.run(partial(_search, copy, oracle, header, limits, on_progress)), backup=copy.backup)
+
+
+def _limits(cells: int | None, tries: int, min_margin: float, items: int) -> Limits:
+    return Limits(cells or max(CELLS_PER_ITEM * items, LEAST_CELLS), tries, min_margin)
+
+
+def _search(
+    copy: WorkingCopy,
+    oracle: OracleClient,
+    header: bool | None,
+    limits_for: Callable[[int], Limits],
+    on_progress: Callable[[int, int], None],
+) -> Suggestion:
+    source, out = copy.source, copy.out
     listed, start = _starting_point(source, copy, header)
     items, info = start.items if start else listed, oracle.info()
     if len(items) < 2:
         raise InvalidInput(f"{source} reads as a table of one item. A list needs one item on each line.")
     journal_path = out.with_name(f"{out.name}.journal")
     journal = Journal(journal_path, info.oracle_id, items)
-    if not out.exists():  # what it lacks was not removed by hand
+    if copy.is_afresh:  # what it lacks was not removed by hand
         journal.set_kept([])
+    elif start:
+        journal.add_kept(start.questions)
 
     def save(table: Table) -> None:
         origin = "model-labelled" if listed else "model-labelled, in part"
         manifest = replace(table.manifest, source=origin, engine=info.engine, model=info.model)
         copy.save(replace(table, manifest=manifest))
-        ours = [text for text in table.questions if text in journal.verdicts]
-        journal.set_kept(list(dict.fromkeys(journal.kept + ours)))
+        journal.add_kept(table.questions)
 
     growing, earlier = GrowingTable(items, start, bool(listed), save), journal.cells
-    limits = Limits(cells or max(CELLS_PER_ITEM * len(items), LEAST_CELLS), tries, min_margin)
+    limits, kept_before = limits_for(len(items)), journal.kept
+    ending: Ending | None = None
     try:
-        ending = Search(growing, oracle, journal, limits, on_progress).run()
-    except KeyboardInterrupt:
-        ending = "interrupted"
-    finally:
-        growing.save()
-    if growing.table and not out.exists():
-        copy.save(growing.table)
+        try:
+            ending = Search(growing, oracle, journal, limits, on_progress).run()
+        except KeyboardInterrupt:
+            ending = "interrupted"
+        finally:
+            growing.save()
+        if growing.table and growing.table is start and copy.is_afresh:
+            copy.save(growing.table)
+    except ChangedMeanwhile:
+        journal.set_kept(kept_before)  # the person may never have seen this run's questions
+        if ending != "interrupted":
+            raise
+    assert ending
     return Suggestion(
         table=growing.table,
         items=len(items),
@@ -91,7 +115,6 @@ def suggest_questions(
         new_cells=journal.cells - earlier,
         budget=limits.cells,
         journal=journal_path,
-        backup=copy.backup,
     )
 
 
