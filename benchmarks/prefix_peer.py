@@ -29,6 +29,7 @@ class PrefixPeer:
     def __init__(self, options: ModelOptions) -> None:
         self.chat, self.rows_per_pass = Chat(options), 32
         self.model, _ = load_model(self.chat.checkpoint, options)
+        self.model.config.use_cache = True
         projection = best_projection(self.model.device, self.model.dtype)
         for module in self.model.modules():
             if isinstance(module, torch.nn.Linear):

@@ -1,6 +1,6 @@
 """Opens the engine that the settings name. Model libraries are imported only here, when asked for."""
 
-from wilkins_oracle.engines.base import Engine
+from wilkins_oracle.engines.base import Engine, answering_plainly
 from wilkins_oracle.engines.chat import ChatEngine
 from wilkins_oracle.engines.recorded import RecordedEngine
 from wilkins_oracle.engines.stub import StubEngine
@@ -15,17 +15,17 @@ def open_engine(settings: OracleSettings) -> Engine:
             with needs_extra("vllm"):
                 from wilkins_oracle.engines.vllm import VllmEngine
 
-                return VllmEngine(settings.model)
+                return answering_plainly(VllmEngine(settings.model), settings.model.template)
         case "transformers":
             with needs_extra("transformers"):
                 from wilkins_oracle.engines.transformers import TransformersEngine
 
-                return TransformersEngine(settings.model)
+                return answering_plainly(TransformersEngine(settings.model), settings.model.template)
         case "remote":
             with needs_extra("remote"):
                 from wilkins_oracle.engines.remote import RemoteEngine
 
-                return RemoteEngine(settings.model)
+                return answering_plainly(RemoteEngine(settings.model), settings.model.template)
         case "chat":
             return ChatEngine(settings.model, settings.engine_timeout)
         case "recorded":

@@ -1,5 +1,6 @@
 """Answers cells: from the store if they are there, and otherwise through the engine into the store."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,7 +9,7 @@ from functools import partial
 from wilkins_oracle.answers import AnswerStore
 from wilkins_oracle.batcher import Batcher
 from wilkins_oracle.batches import Priority
-from wilkins_oracle.engines.base import Engine, Writer
+from wilkins_oracle.engines.base import Engine, Writer, notices_of
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.prompt import CONTEST_TEMPLATE, of_any_subject
 from wilkins_oracle.settings import OracleSettings
@@ -16,6 +17,7 @@ from wilkins_oracle.watchdog import Watchdog
 from wilkins_oracle.work import Answering, Writing
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import CannotWrite
+from wilkins_shared.logs import log_event
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.pools import Pools
@@ -38,7 +40,10 @@ class Oracle:
             store_id=self._store.store_id,
             **asdict(engine.identity),
             **asdict(settings.rules),
+            notices=notices_of(engine),
         )
+        for notice in self._info.notices:
+            log_event("notice", logging.WARNING, message=notice)
         self._recent: dict[Cell, Verdict] = {}
         self._can_write = isinstance(engine, Writer)
         self._asks_about_animals = CONTEST_TEMPLATE in (engine.identity.prompt or "")

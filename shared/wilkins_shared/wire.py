@@ -84,6 +84,7 @@ class OracleInfo(Origin):
     decoding: str | None = None
     budget: int
     move_cost: float
+    notices: list[str] = Field([], description="Where the engine falls short, such as a slow path, and why.")
 
 
 class PoolsReply(BaseModel):

@@ -53,6 +53,9 @@ def serve_oracle(
     prefix_memory: Annotated[
         float | None, Option(min=0, help="Gigabytes in which the transformers engine keeps items' prefixes.")
     ] = None,
+    plain_layers: Annotated[
+        bool, Option("--plain-layers", help="Keep the transformers engine from its Triton kernels on a GPU.")
+    ] = False,
     pools: PoolsOption = None,
     table: TableOption = None,
     budget: BudgetOption = 15,
@@ -93,7 +96,9 @@ def serve_oracle(
         pools=Pools.load(pools) if pools else Pools.from_table(recorded),
         data_dir=data_dir,
         database_url=database_url,
-        model=ModelOptions(model, revision, dtype, device, template, remote_url, remote_key, prefix_memory),
+        model=ModelOptions(
+            model, revision, dtype, device, template, remote_url, remote_key, prefix_memory, plain_layers
+        ),
         table=recorded,
         stub_seed=stub_seed,
         stub_script=stub_script,

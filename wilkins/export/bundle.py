@@ -5,6 +5,7 @@ import builtins
 import importlib.util
 import lzma
 import sys
+import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -26,6 +27,7 @@ def bundle(
     docstring: str,
     main: str = "",
     needs: Collection[str] | None = None,
+    optional: Collection[str] = (),
     without: Collection[str] = FILE_METHODS,
     own: Collection[str] = OWN_PACKAGES,
 ) -> str:
@@ -33,6 +35,7 @@ def bundle(
 
     `main` may import from Wilkins as a module does. `needs`, if given, are the only packages outside the
     standard library that the result may import at its top. `without` are methods to leave out.
+    A module that imports an `optional` package may fail to load, so others must import it late.
     `docstring` and `main` are code: users' text goes through `embed`.
     """
     linker = _Linker(own, without)
@@ -43,17 +46,17 @@ def bundle(
             linker.keep(module, statement)
     linker.refuse_collisions(linker.in_order(roots))
     modules = linker.in_order(roots)  # less any that held only a shared constant
+    imports, preamble = {each for each in linker.outside if each.package not in optional}, []
     for outside, user in linker.outside.items():
-        if needs is not None and outside.package not in {*needs, *sys.stdlib_module_names}:
+        if needs is not None and outside.package not in {*needs, *optional, *sys.stdlib_module_names}:
             raise BundleError(f"{user} imports {outside.package}, which the exported file may not need.")
 
-    imports, preamble = set(linker.outside), []
     imports |= {each for module in modules for each in module.imports if each.module == "__future__"}
     if any(each.package in ("dataclasses", "numba") for each in imports):
         imports.add(Import("sys", None))
         preamble.append(REGISTRATION)
     head = "\n\n".join(filter(None, [f'"""{docstring}"""', *_import_blocks(imports), *preamble]))
-    return "\n\n\n".join([head, *(_section(module, linker.kept) for module in modules)]) + "\n"
+    return "\n\n\n".join([head, *(_section(module, linker.kept, optional) for module in modules)]) + "\n"
 
 
 def embed(name: str, data: bytes, *, compressed: bool = False, comment: str = "") -> str:
@@ -184,7 +187,10 @@ def _import_blocks(imports: Iterable[Import]) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _section(module: Module, kept: set[Statement]) -> str:
+def _section(module: Module, kept: set[Statement], optional: Collection[str]) -> str:
     body = "\n".join(each.text for each in module.statements if each in kept).strip("\n")
+    if imports := [each for each in module.imports if each.package in optional]:
+        guarded = textwrap.indent("\n\n".join([*_import_blocks(imports), body]), "    ")
+        body = f"try:\n{guarded}\nexcept Exception:  # the file works without this part\n    pass"
     title = f"# ---- {module.name} ".ljust(WIDTH, "-")
     return "\n".join([title, *_commented(module.docstring), "", body])

@@ -38,6 +38,7 @@ class PlainGenerator:
             max_new_tokens=max_tokens,
             do_sample=False,
             num_beams=1,
+            use_cache=True,  # SmolLM3's config turns it off
             pad_token_id=self._chat.tokenizer.eos_token_id,
             output_logits=True,
             return_dict_in_generate=True,

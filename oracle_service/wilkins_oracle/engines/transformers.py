@@ -1,17 +1,19 @@
-"""The engine for a CPU, a T4, and wherever vLLM is absent."""
+"""The engine with Wilkins's own decoder, for a processor or a GPU."""
 
-import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 
-from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
+from wilkins_oracle.engines.base import PLAIN_CELLS, ModelOptions, check_at_start_up
 from wilkins_oracle.engines.models.chat import Chat
 from wilkins_oracle.engines.models.devices import cells_per_call, load_model
 from wilkins_oracle.engines.reference import PlainGenerator
-from wilkins_oracle.engines.tree.decoder import is_llama_shaped
+from wilkins_oracle.engines.tree.decoder import TreeDecoder, why_not_llama_shaped
 from wilkins_oracle.engines.tree.generator import TreeGenerator
+from wilkins_oracle.engines.tree.projections import Projection, best_projection
+from wilkins_oracle.engines.tree.token_tree import TokenTree, padded
+from wilkins_oracle.engines.tree.tuning import runs_kernels, tune
 from wilkins_shared.cells import Cell, Verdict
 
 PLAIN_BATCH_SIZE = 16
@@ -31,18 +33,31 @@ class TransformersEngine:
             model, dtype = load_model(self._chat.checkpoint, options)
         self.identity = self._chat.identity("transformers", dtype)
         self.batch_size = PLAIN_BATCH_SIZE
+        self.notices: list[str] = []
         self.generator = self._best_generator(model, options)
         check_at_start_up(self)
 
     def _best_generator(self, model: Any, options: ModelOptions) -> TreeGenerator | PlainGenerator:
         chat = self._chat
-        if not is_llama_shaped(model.config, chat.context) or chat.checkpoint.generate_only_settings:
-            logging.getLogger(__name__).warning(
-                "%s needs plain generate, which is slow.", chat.checkpoint.name
-            )
+        reason = why_not_llama_shaped(model.config, chat.context)
+        if settings := chat.checkpoint.generate_only_settings:
+            reason = f"it sets {', '.join(settings)}"
+        if reason:
+            self.notices.append(f"{chat.checkpoint.name} needs plain generate, which is slow: {reason}.")
             return PlainGenerator(model, chat, self.batch_size)
         self.batch_size = cells_per_call(chat.checkpoint.config, model.device)
-        return TreeGenerator(model, chat, options.prefix_memory, self._is_borrowed)
+        return TreeGenerator(self._best_decoder(model, options), chat, options.prefix_memory)
+
+    def _best_decoder(self, model: Any, options: ModelOptions) -> TreeDecoder:
+        may_tune = runs_kernels(model.device) and not options.plain_layers
+        projection = (
+            Projection if may_tune or self._is_borrowed else best_projection(model.device, model.dtype)
+        )
+        decoder = TreeDecoder(model, self._chat.context, projection, self._is_borrowed)
+        sample = TokenTree(padded(sorted(self._chat.encode(PLAIN_CELLS))))
+        if may_tune and (reason := tune(decoder, sample, self._is_borrowed)):
+            self.notices.append(f"The decoder uses its plain layers, which are slower: {reason}.")
+        return decoder
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         return self.prepare(cells)()

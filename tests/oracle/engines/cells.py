@@ -3,6 +3,12 @@
 import pytest
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FAMILIES = {  # each with what sets it apart
+    "llama": {"attention_bias": True, "mlp_bias": True, "num_attention_heads": 4, "num_key_value_heads": 4},
+    "mistral": {"num_attention_heads": 6, "head_dim": 32},
+    "qwen3": {"head_dim": 64},
+    "smollm3": {"no_rope_layers": [0, 1], "use_cache": False},
+}
 ITEMS = ["lion", "Sea Otter", "sea urchin", "black-footed ferret"]
 QUESTIONS = [
     "is it a mammal?",

@@ -6,7 +6,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from tests.oracle.engines.cells import CELLS, ITEMS, QUESTIONS, SMOL, assert_agree
+from tests.oracle.engines.cells import CELLS, FAMILIES, ITEMS, QUESTIONS, SMOL, assert_agree
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.devices import cells_per_call, choose_dtype
 from wilkins_oracle.engines.models.local_chat import LocalChat
@@ -111,26 +111,28 @@ def test_a_real_model_matches_generate():
     assert_agree(on_cpu(SMOL).answer(CELLS)[::3], expected)
 
 
-@pytest.mark.parametrize("family", ["llama", "mistral", "qwen3"])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_other_llama_shaped_models(random_model, family):
-    model = random_model(family=family)
+    model = random_model(family=family, shape=TINY_SHAPE | FAMILIES[family])
     engine = on_cpu(model)
     assert not isinstance(engine.generator, PlainGenerator)
     assert_agree(engine.answer(CELLS[:12]), on_cpu(model, ReferenceEngine).answer(CELLS[:12]))
 
 
 @pytest.mark.parametrize(
-    "settings",
+    ("settings", "reason"),
     [
-        {"family": "olmo2"},
-        {"family": "mistral", "shape": TINY_SHAPE | {"sliding_window": 16}},
-        {"no_repeat_ngram_size": 1},
+        ({"family": "olmo2"}, "its architecture is olmo2"),
+        ({"family": "mistral", "shape": TINY_SHAPE | {"sliding_window": 16}}, "window of 16"),
+        ({"no_repeat_ngram_size": 1}, "sets no_repeat_ngram_size"),
     ],
 )
-def test_any_other_model_goes_through_generate(random_model, settings, caplog):
+def test_any_other_model_goes_through_generate(random_model, settings, reason):
     model = random_model(**settings)
-    assert_agree(on_cpu(model).answer(CELLS[:8]), on_cpu(model, ReferenceEngine).answer(CELLS[:8]))
-    assert "needs plain generate" in caplog.text
+    engine = on_cpu(model)
+    assert_agree(engine.answer(CELLS[:8]), on_cpu(model, ReferenceEngine).answer(CELLS[:8]))
+    (notice,) = engine.notices
+    assert "needs plain generate" in notice and reason in notice
 
 
 @pytest.mark.parametrize("template", ["{question} Think of: {item}", "{item}{question}{item}"])
@@ -141,7 +143,7 @@ def test_a_users_template(tiny, template):
 
 
 def test_the_plain_projections_that_a_gpu_uses(tiny, tiny_verdicts, monkeypatch):
-    monkeypatch.setattr(decoder, "best_projection", lambda device, dtype: Projection)
+    monkeypatch.setattr("wilkins_oracle.engines.transformers.best_projection", lambda *_: Projection)
     assert_agree(on_cpu(tiny).answer(CELLS), tiny_verdicts)
 
 

@@ -12,7 +12,7 @@ from typing import ClassVar
 from wilkins.contests.ioai.filling import TimedFill
 from wilkins.contests.ioai.noise import SAME_MODEL
 from wilkins.contests.ioai.short.loaded import loaded_model
-from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.base import ModelOptions, answering_plainly
 from wilkins_oracle.engines.transformers import TransformersEngine
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Interactor
@@ -65,7 +65,7 @@ class TimedBuild:
 
     def _build_table(self, model: str, items: list[str], questions: list[str]) -> Table:
         self._show("loading the model")
-        engine = TransformersEngine(ModelOptions(model), loaded_model(model))
+        engine = answering_plainly(TransformersEngine(ModelOptions(model), loaded_model(model)))
         try:
             fill = TimedFill(engine, items, questions, lambda known: self._show(f"{known:,} cells"))
             return fill.table(self._seconds_for_asking())

@@ -12,6 +12,7 @@ from transformers import AutoTokenizer
 from wilkins_oracle.engines.base import Identity, ModelOptions
 from wilkins_oracle.engines.models.checkpoint import Checkpoint
 from wilkins_oracle.engines.models.joining import Joiner
+from wilkins_oracle.engines.models.templating import templated
 from wilkins_oracle.engines.models.weights import loading
 from wilkins_oracle.prompt import (
     MAX_REPLY_TOKENS,
@@ -133,8 +134,7 @@ class Chat:
             raise InvalidInput(
                 f"The model {self.checkpoint.name!r} has no chat template: use an instruct model."
             )
-        messages = [{"role": "user", "content": MESSAGE_MARK}]
-        text = self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        text = templated(self.tokenizer, [{"role": "user", "content": MESSAGE_MARK}])
         opening, closing = text.split(MESSAGE_MARK)
         return opening, closing
 

@@ -8,7 +8,7 @@ from typing import Any
 from transformers.utils import cached_file
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.weights import loading
+from wilkins_oracle.engines.models.weights import find_file, loading
 from wilkins_shared.errors import InvalidInput
 
 DTYPE_NAMES = {
@@ -57,14 +57,8 @@ class Checkpoint:
             self.generation = self._generation_settings()
 
     def _generation_settings(self) -> dict[str, Any]:
-        path = cached_file(
-            self.source,
-            "generation_config.json",
-            revision=self.commit,
-            _raise_exceptions_for_missing_entries=False,
-            _raise_exceptions_for_connection_errors=False,
-        )
-        return self.config if path is None else _read_settings(Path(path))
+        path = find_file(self.source, self.commit, "generation_config.json")
+        return self.config if path is None else _read_settings(path)
 
     @property
     def repetition_penalty(self) -> float:

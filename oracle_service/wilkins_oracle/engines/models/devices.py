@@ -1,10 +1,10 @@
 """Chooses where and in what precision a model runs, and loads it there."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 
 from wilkins_oracle.engines.base import ModelOptions
@@ -48,19 +48,13 @@ def load_model(checkpoint: Checkpoint, options: ModelOptions) -> tuple[Any, str]
 
 
 def free_bytes(device: torch.device) -> int:
-    """The memory that can be used beside the weights. For main memory it is a guess: half of the total."""
+    """The memory that can be used beside the weights."""
     if device.type == "cuda":
         torch.cuda.empty_cache()
         return torch.cuda.mem_get_info(device)[0]
-    return total_bytes(device) // 2
-
-
-def total_bytes(device: torch.device) -> int:
-    if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[1]
-    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8 << 30
+    free = psutil.virtual_memory().available
     limit = CONTAINER_MEMORY_LIMIT.read_text().strip() if CONTAINER_MEMORY_LIMIT.exists() else ""
-    return min(total, int(limit) if limit.isdigit() else total)
+    return min(free, max(0, int(limit) - psutil.Process().memory_info().rss)) if limit.isdigit() else free
 
 
 def device_name(device: torch.device) -> str:

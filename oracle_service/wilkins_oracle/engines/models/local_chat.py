@@ -1,5 +1,6 @@
 """A chat model in this process that writes free text, for players who ask their own questions."""
 
+from wilkins_oracle.engines.models.templating import templated
 from wilkins_oracle.engines.models.weights import load_weights, loading
 from wilkins_shared.errors import needs_extra
 
@@ -23,7 +24,7 @@ class LocalChat:
             self.encode([{"role": "user", "content": "Hello"}])
 
     def encode(self, messages: list[dict[str, str]]) -> list[int]:
-        text = self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        text = templated(self.tokenizer, messages)
         return self.tokenizer(text.encode(errors="replace").decode(), add_special_tokens=False).input_ids
 
     def __call__(
@@ -38,6 +39,7 @@ class LocalChat:
             attention_mask=torch.ones_like(prompt),
             max_new_tokens=max_tokens,
             max_time=seconds,
+            use_cache=True,
             **sampling,
         )
         return self.tokenizer.decode(tokens[0, prompt.shape[1] :], skip_special_tokens=True)

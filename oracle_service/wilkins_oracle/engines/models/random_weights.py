@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import psutil
 import torch
 from safetensors import SafetensorError
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from wilkins_oracle.engines.base import ModelOptions
-from wilkins_oracle.engines.models.devices import choose_device, choose_dtype, free_bytes, total_bytes
+from wilkins_oracle.engines.models.devices import choose_device, choose_dtype, free_bytes
 from wilkins_oracle.prompt import CONTEST_TEMPLATE
 from wilkins_shared.errors import InvalidInput, StorageFailure
 
@@ -66,8 +65,7 @@ def check_room_for_qwen(options: ModelOptions) -> None:
     """Running out of main memory would get some process killed, with no message."""
     device = choose_device(options.device)
     needed = 1.2 * QWEN_3B_WEIGHTS * getattr(torch, choose_dtype(options.dtype, device)).itemsize
-    free = free_bytes(device) if device.type == "cuda" else psutil.virtual_memory().available
-    if needed > (free := min(free, total_bytes(device))):
+    if needed > (free := free_bytes(device)):
         raise InvalidInput(
             f"A model of Qwen2.5-3B's size needs {needed / 1e9:.0f} GB of memory on {device}, which has "
             f"{free / 1e9:.0f} free. Name a smaller one with --model."

@@ -1,7 +1,9 @@
 """Finds and loads a model's weights. It imports torch late, since an exported agent may lack it."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,15 +29,59 @@ def load_weights(model: str, revision: str | None, device: str, dtype: str) -> A
     from transformers import AutoModelForCausalLM
 
     with loading(model):
-        loaded, report = AutoModelForCausalLM.from_pretrained(
-            model, revision=revision, dtype=dtype, output_loading_info=True
-        )
+        load = _widening_loader(model, revision) if dtype == "float32" else None
+        load = load or partial(AutoModelForCausalLM.from_pretrained, model, revision=revision)
+        loaded, report = load(dtype=dtype, output_loading_info=True)
+        loaded.name_or_path = model
         if report["missing_keys"]:  # transformers would fill them with random numbers
             raise ValueError(f"its files lack the weights {min(report['missing_keys'])}")
     try:
         return loaded.to(device).eval()
     except torch.cuda.OutOfMemoryError as error:
         raise EngineFailure(f"The model {model!r} in {dtype} does not fit on {device}.") from error
+
+
+def _widening_loader(model: str, revision: str | None) -> Callable[..., Any] | None:
+    """A `from_pretrained` that reads one tensor at a time into float32, for a model in plain safetensors.
+
+    transformers keeps every file mapped until it has converted them all, which takes half as much again.
+    """
+    from safetensors import safe_open
+    from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AutoConfig, GenerationConfig
+
+    config, find = AutoConfig.from_pretrained(model, revision=revision), partial(find_file, model, revision)
+    index = find("model.safetensors.index.json")
+    names = set(json.loads(index.read_bytes())["weight_map"].values()) if index else {"model.safetensors"}
+    paths = [find(name) for name in sorted(names)]
+    is_plain = type(config) in MODEL_FOR_CAUSAL_LM_MAPPING and not config.sub_configs
+    if not is_plain or hasattr(config, "quantization_config") or not all(paths):
+        return None
+    weights = {}
+    for path in paths:
+        for name in safe_open(path, "pt").keys():  # noqa: SIM118 (it is no dict)
+            weights[name] = safe_open(path, "pt").get_tensor(name).float()
+    generation = find("generation_config.json")
+    return partial(
+        MODEL_FOR_CAUSAL_LM_MAPPING[type(config)].from_pretrained,
+        None,
+        config=config,
+        state_dict=weights,
+        generation_config=generation and GenerationConfig.from_pretrained(generation.parent),
+    )
+
+
+def find_file(model: str, revision: str | None, name: str) -> Path | None:
+    """A model's file, downloaded if need be. None if it has no such file."""
+    from transformers.utils import cached_file
+
+    path = cached_file(
+        model,
+        name,
+        revision=revision,
+        _raise_exceptions_for_missing_entries=False,
+        _raise_exceptions_for_connection_errors=False,
+    )
+    return None if path is None else Path(path)
 
 
 def model_files(model: str) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -34,11 +34,8 @@ class Wave(NamedTuple):
 
 
 class TreeGenerator:
-    def __init__(
-        self, model: Any, chat: Chat, stem_gigabytes: float | None = None, borrowed: bool = False
-    ) -> None:
-        self._chat = chat
-        self.decoder = decoder = TreeDecoder(model, chat.context, borrowed)
+    def __init__(self, decoder: TreeDecoder, chat: Chat, stem_gigabytes: float | None = None) -> None:
+        self.decoder, self._chat = decoder, chat
         self._labels = decoder.tensor(np.array(chat.labels))
         # Of the free memory, a quarter each goes to a pass and to stems, and an eighth to scratch.
         free = free_bytes(decoder.device)

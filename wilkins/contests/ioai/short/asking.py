@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from wilkins.contests.ioai.short.loaded import loaded_model
+from wilkins_oracle.engines.models.templating import templated
 
 PROMPT = (  # the organisers' own, to the letter
     "You are answering a question about one specific animal.\nThe animal is: {}.\n"
@@ -27,7 +28,7 @@ class Asker:
 
     def prompts(self, cells: list[tuple[str, str]]) -> list[tuple[int, ...]]:
         chats = [[{"role": "user", "content": PROMPT.format(*cell)}] for cell in cells]
-        texts = self.tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
+        texts = [templated(self.tokenizer, chat) for chat in chats]
         return [tuple(tokens) for tokens in self.tokenizer(texts, add_special_tokens=False).input_ids]
 
     @torch.inference_mode()
