@@ -10,6 +10,7 @@ import argparse
 import importlib.util
 import json
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -121,13 +122,14 @@ def budgeted_build(race: Race, items: list[str], questions: list[str]) -> None:
 
 
 def against_prefix_peer(
-    ours: Any, options: ModelOptions, items: list[str], questions: list[str], rows: int, budgeted: int
+    ours: Any, options: ModelOptions, items: list[str], questions: list[str], given: argparse.Namespace
 ) -> Iterator[tuple[str, Race]]:
-    peer, sizes = PrefixPeer(options), PEER_PASSES[options.device]
+    peer = PrefixPeer(options, ours.generator.decoder)
+    sizes, rows, budgeted = given.peer_passes or PEER_PASSES[options.device], given.rows, given.items
     tune(peer, [(items[-1], question) for question in (questions * 9)[: sizes[-1]]], sizes)
     race = Race(ours, peer)
     for item in items[:rows]:
-        race.answer([(item, question) for question in questions])
+        race.answer([(item, question) for question in questions[: given.questions]])
     yield f"whole rows, peer's passes of {peer.rows_per_pass}", race
     race = Race(ours, peer)
     budgeted_build(race, items[rows : rows + budgeted], questions)
@@ -168,6 +170,9 @@ def main() -> None:
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--rows", type=int, default=2, help="items that are asked every question")
+    parser.add_argument("--questions", type=int, help="cut those rows short, for a slow model")
+    parser.add_argument("--peer-passes", type=int, nargs="+", help="the sizes of pass that the peer tries")
+    parser.add_argument("--plain-layers", action="store_true", help="on a GPU, in place of the tuned ones")
     parser.add_argument("--items", type=int, default=64, help="items in the budgeted build")
     parser.add_argument("--others", action="store_true", help="time the slower peers instead")
     parser.add_argument("--sample", type=int, default=64, help="cells for each of those")
@@ -178,20 +183,27 @@ def main() -> None:
     pools = Pools.load(official) if official.is_dir() else Pools.from_table(bundled_table())
     items, questions = random.Random(0).sample(pools.items.names, len(pools.items)), pools.questions.names
     device = choose_device(given.device)
-    options = ModelOptions(given.model, dtype=choose_dtype(given.dtype, device), device=device.type)
+    options = ModelOptions(
+        given.model,
+        dtype=choose_dtype(given.dtype, device),
+        device=device.type,
+        plain_layers=given.plain_layers,
+    )
     config = Checkpoint(options).config
     peaks = matmul_peaks(config, options)
     gigaflops = {name: round(peak / 1e9) for name, peak in peaks.items()}
     print(json.dumps({"device": device_name(device), "dtype": options.dtype, "matmul_gflops": gigaflops}))
 
     ours = TransformersEngine(options)
+    for notice in ours.notices:
+        print(notice, file=sys.stderr)
     ours.answer([(items[-1], question) for question in questions[: given.sample]])
     if given.others:
         races = against_others(
             ours, other_peers(options, given.llama_server), items, questions[: given.sample]
         )
     else:
-        races = against_prefix_peer(ours, options, items, questions, given.rows, given.items)
+        races = against_prefix_peer(ours, options, items, questions, given)
     for name, race in races:
         print(json.dumps({"name": name} | race.summary(config, max(peaks.values()))), flush=True)
 

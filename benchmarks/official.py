@@ -1,12 +1,15 @@
 """The official game on a real model: both services, a budgeted build, then a split through /solve/batch.
 
 python benchmarks/official.py --state ../official
+python benchmarks/official.py --state ../dev --split dev.csv --split-alone --model HuggingFaceTB/SmolLM3-3B
 
 It takes hours on a processor. Stop it at any time: the same command goes on from the `--state` folder.
 """
 
 import argparse
 import json
+import resource
+import shutil
 import statistics
 import time
 from collections import Counter
@@ -17,10 +20,11 @@ import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from wilkins import Table
+from wilkins import Solver, Table
 from wilkins.launch import RunningService, launch
 from wilkins_shared.tables.formats import read_split
 from wilkins_shared.tables.table import UNKNOWN, YES
+from wilkins_solver.planning.bounds import score_ceiling
 
 
 def metric(oracle: RunningService, name: str) -> float:
@@ -85,8 +89,11 @@ def report(table: Table, batch: dict) -> dict:
         "model": table.manifest.model,
         "cells_in_table": table.known_cells,
         "share_of_yes_in_table": round(float((table.answers == YES).sum() / table.known_cells), 3),
-        "share_of_yes_in_games": round(replies["yes"] / (replies["yes"] + replies["no"]), 3),
+        "share_of_yes_in_games": round(replies["yes"] / max(replies["yes"] + replies["no"], 1), 3),
         **{name: round(batch[name], 4) for name in ("n", "mean_score", "solved_rate", "mean_queries")},
+        "score_ceiling": round(
+            score_ceiling(Solver(table, 0, lookahead=False).problem, identical_rows=False), 4
+        ),
         "standard_error": round(statistics.stdev(game["score"] for game in games) / len(games) ** 0.5, 4),
         "plans": sorted({game["plan"] for game in games}),
         "lost_because": Counter(each["cause"] for each in lost),
@@ -101,16 +108,22 @@ def main() -> None:
     parser.add_argument("--state", type=Path, required=True, help="both services' data, kept between runs")
     parser.add_argument("--pools", type=Path, default=Path("../shared/data/ioai"))
     parser.add_argument("--split", default="test1.csv", help="a file in the pools' folder")
+    parser.add_argument("--split-alone", action="store_true", help="the pool holds only the split's animals")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    parser.add_argument("--cells-per-item", default="22")
-    parser.add_argument("--prefix-memory", default="10", help="gigabytes; this keeps every animal's prefix")
+    parser.add_argument("--cells-per-item", default="16")
+    parser.add_argument("--prefix-memory", help="gigabytes; 10 keeps every animal's prefix for SmolLM2-1.7B")
     options = parser.parse_args()
     folders = options.state / "oracle", options.state / f"solver-{options.cells_per_item}"
     for folder in folders:
         folder.mkdir(parents=True, exist_ok=True)
-    engine = "--engine", "transformers", "--model", options.model, "--pools", options.pools
-    limits = "--engine-timeout", "600", "--prefix-memory", options.prefix_memory
-    with launch("oracle", folders[0], *engine, *limits) as oracle:
+    items, pools = read_split(options.pools / options.split), options.pools
+    if options.split_alone:
+        (pools := options.state / "pools").mkdir(exist_ok=True)
+        (pools / "animals_pool.txt").write_text("\n".join(items), encoding="utf-8")
+        shutil.copy(options.pools / "questions_pool.txt", pools)
+    engine = "--engine", "transformers", "--model", options.model, "--pools", pools
+    memory = ["--prefix-memory", options.prefix_memory] if options.prefix_memory else []
+    with launch("oracle", folders[0], *engine, *memory) as oracle:
         oracle.wait_until_ready()
         budget = "--cells-per-item", options.cells_per_item
         with launch("solver", folders[1], "--oracle", oracle.url, *budget) as solver:
@@ -119,9 +132,10 @@ def main() -> None:
             with httpx.Client(base_url=solver.url, timeout=None, trust_env=False) as http:
                 (folders[1] / "table.npz").write_bytes(http.get("/table/file").raise_for_status().content)
                 table, started = Table.load(folders[1] / "table.npz"), time.monotonic()
-                split = {"id": f"official-{table.digest}", "items": read_split(options.pools / options.split)}
+                split = {"id": f"official-{table.digest}", "items": items}
                 batch = http.post("/solve/batch", json=split).raise_for_status().json()
                 facts["play_seconds_of_this_run"] = round(time.monotonic() - started)
+    facts["peak_gigabytes"] = round(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9, 2)
     print(json.dumps(facts | report(table, batch), indent=2))
 
 

@@ -1,21 +1,22 @@
 """The engine that a good engineer would write with transformers alone: the peer for the headline.
 
 The prompt's opening and each item's prefix are computed once and kept. A batch of questions, sorted by
-length, takes one forward pass, and the head sees only their last tokens. It has Wilkins's matrix library and
-joined token ids. It stops at the first token, and so does less than Wilkins for an odd reply.
+length, takes one forward pass, and the head sees only their last tokens. It has our joined token ids, and
+a Wilkins decoder's own weights and matrix library, so a large model need not be in memory twice. It stops at
+the first token, and so does less than Wilkins for an odd reply.
 """
 
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import DynamicCache
+from transformers import AutoConfig, AutoModelForCausalLM, DynamicCache
 
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.chat import Chat, Reply
-from wilkins_oracle.engines.models.devices import load_model
-from wilkins_oracle.engines.tree.projections import best_projection
+from wilkins_oracle.engines.tree.decoder import TreeDecoder
 from wilkins_shared.cells import Cell, Verdict
 
 Memory = list[Tensor]  # for each layer, [key or value, head, position, head size]
@@ -25,15 +26,28 @@ def common_start(first: list[int], second: list[int]) -> list[int]:
     return [a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))]
 
 
+def model_on_weights_of(decoder: TreeDecoder, name: str) -> Any:
+    """transformers' own layers, whose projections and norms are the decoder's."""
+    config = AutoConfig.from_pretrained(name, use_cache=True)
+    with torch.device("meta"):
+        model = AutoModelForCausalLM.from_config(config, dtype=decoder.dtype).eval()
+    body, model.lm_head.forward = model.model, decoder.head
+    body.embed_tokens, body.norm = decoder.embedding, decoder.norm
+    body.rotary_emb = type(body.rotary_emb)(config).to(decoder.device)
+    for layer, ours in zip(body.layers, decoder.plain_layers, strict=True):
+        attention, mlp = layer.self_attn, layer.mlp
+        layer.input_layernorm, layer.post_attention_layernorm = ours.attention_norm, ours.mlp_norm
+        attention.q_norm, attention.k_norm = ours.query_norm, ours.key_norm
+        attention.q_proj.forward, attention.k_proj.forward = ours.query, ours.key
+        attention.v_proj.forward, attention.o_proj.forward = ours.value, ours.output
+        mlp.gate_proj.forward, mlp.up_proj.forward, mlp.down_proj.forward = ours.gate, ours.up, ours.down
+    return model
+
+
 class PrefixPeer:
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: ModelOptions, decoder: TreeDecoder) -> None:
         self.chat, self.rows_per_pass = Chat(options), 32
-        self.model, _ = load_model(self.chat.checkpoint, options)
-        self.model.config.use_cache = True
-        projection = best_projection(self.model.device, self.model.dtype)
-        for module in self.model.modules():
-            if isinstance(module, torch.nn.Linear):
-                module.forward, module.weight = projection(module), None
+        self.model = model_on_weights_of(decoder, options.model)
         self.opening = common_start(*self.chat.encode([("lion", "why?"), ("eel", "why?")]))
         with torch.inference_mode():
             cache = self.model.model(torch.tensor([self.opening], device=self.model.device)).past_key_values

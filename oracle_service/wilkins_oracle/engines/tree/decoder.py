@@ -74,7 +74,7 @@ class TreeDecoder:
         layers = list(body.layers) if borrowed else body.layers
         self.plain_layers = [PlainLayer(layers.pop(0), projection) for _ in range(len(layers))]
         self.layers: Sequence[Layer] = self.plain_layers
-        self._embedding, self._norm = body.embed_tokens, body.norm
+        self.embedding, self.norm = body.embed_tokens, body.norm
         is_tied = model.lm_head.weight is body.embed_tokens.weight  # then packing it would make a copy
         self.head = (Projection if is_tied else projection)(model.lm_head)
         self._group_size = config.num_attention_heads // config.num_key_value_heads
@@ -116,7 +116,7 @@ class TreeDecoder:
                 rows = self.tensor(np.pad(plan.tip_rows, (0, -len(plan.tip_rows) % TIP_BLOCK), mode="edge"))
                 hidden, carried, queries = hidden[rows], carried[rows], self.queries(plan.tips)
             hidden = layer.advance(hidden, carried, queries, memory)
-        return self._norm(hidden[: len(plan.tip_rows)])
+        return self.norm(hidden[: len(plan.tip_rows)])
 
     def tensor(self, array: np.ndarray) -> Tensor:
         tensor = torch.from_numpy(np.ascontiguousarray(array))
@@ -125,7 +125,7 @@ class TreeDecoder:
         return tensor.to(self.device)
 
     def embedded(self, tokens: Nodes) -> Tensor:
-        return self._embedding(self.tensor(tokens))
+        return self.embedding(self.tensor(tokens))
 
     def queries(self, placed: Placed) -> Queries:
         blocks, positions = placed.blocks, self.tensor(placed.positions)
