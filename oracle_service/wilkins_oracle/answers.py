@@ -33,13 +33,19 @@ _select = sa.select(_answers).where(_answers.c.cell.in_(sa.bindparam("keys", exp
 
 
 class AnswerStore:
-    """Keeps pool cells for good, and the newest `cache_cells` others. Cells are given as name keys."""
+    """Keeps pool cells for good, and the newest `cache_cells` others. Cells are given as name keys.
 
-    def __init__(self, database: Database, oracle_id: str, pools: Pools, cache_cells: int) -> None:
+    Answers that were read `by_words` are a store of their own, since the other rule's may differ.
+    """
+
+    def __init__(
+        self, database: Database, oracle_id: str, pools: Pools, cache_cells: int, by_words: bool = False
+    ) -> None:
         database.create("answers", _schema, MIGRATIONS)
-        self.store_id = database.settle("store_id", secrets.token_hex(8))
+        rule = "_by_words" if by_words else ""
+        self.store_id = database.settle(f"store_id{rule}", secrets.token_hex(8))
         self._database = database
-        self._oracle_id = oracle_id
+        self._oracle_id = oracle_id + rule
         self._pools = pools
         self._cache_cells = cache_cells
         self._cached_since_trim = cache_cells  # so that the first free text trims

@@ -11,12 +11,18 @@ from wilkins_oracle.batcher import Batcher
 from wilkins_oracle.batches import Priority
 from wilkins_oracle.engines.base import Engine, Writer, notices_of
 from wilkins_oracle.metrics import OracleMetrics
-from wilkins_oracle.prompt import CONTEST_TEMPLATE, of_any_subject
+from wilkins_oracle.prompt import (
+    CONTEST_TEMPLATE,
+    checked_template,
+    for_reading_by_words,
+    is_read_by_words,
+    of_any_subject,
+)
 from wilkins_oracle.settings import OracleSettings
 from wilkins_oracle.watchdog import Watchdog
 from wilkins_oracle.work import Answering, Writing
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import CannotWrite
+from wilkins_shared.errors import CannotWrite, InvalidInput
 from wilkins_shared.logs import log_event
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.names import name_key
@@ -34,19 +40,22 @@ class Oracle:
         self.watchdog = Watchdog(engine, settings.engine_timeout)
         self._settings = settings
         self._metrics = metrics
-        self._store = AnswerStore(database, oracle_id, settings.pools, settings.cache_cells)
+        template = engine.identity.prompt and checked_template(settings.model.template)
+        self._asks_about_animals = template == CONTEST_TEMPLATE
+        reads_words = template not in (None, CONTEST_TEMPLATE)
+        self._store = AnswerStore(database, oracle_id, settings.pools, settings.cache_cells, reads_words)
+        _check_served_model(engine, database)
         self._info = OracleInfo(
             oracle_id=oracle_id,
             store_id=self._store.store_id,
+            reads_words=reads_words,
             **asdict(engine.identity),
             **asdict(settings.rules),
-            notices=notices_of(engine),
         )
-        for notice in self._info.notices:
-            log_event("notice", logging.WARNING, message=notice)
+        self._engine, self._announcing = engine, threading.Lock()
+        self._announce_notices()
         self._recent: dict[Cell, Verdict] = {}
         self._can_write = isinstance(engine, Writer)
-        self._asks_about_animals = CONTEST_TEMPLATE in (engine.identity.prompt or "")
         self._answering = partial(Answering, self.watchdog, self._store, metrics)
         self._batcher = Batcher(engine.batch_size, settings.queue_cells, settings.engine_timeout)
         metrics.queue_depth.set_function(self._batcher.depth)
@@ -65,15 +74,20 @@ class Oracle:
         *,
         any_subject: bool = False,
     ) -> list[Verdict]:
-        """With `any_subject`, an item outside the pools is not taken for an animal."""
+        """With `any_subject`, an item outside the pools is not taken for an animal, and words are read."""
         items = {item: self._item_key(item, any_subject) for item in {item for item, _ in cells}}
         questions = {question: name_key(question) for question in {question for _, question in cells}}
         wanted = [(items[item], questions[question]) for item, question in cells]
-        verdicts = self._store.look_up(wanted)
-        self._metrics.store_hits.inc(len(verdicts))
-        if missing := [cell for cell in dict.fromkeys(wanted) if cell not in verdicts]:
-            missing.sort()  # like beside like, since an engine computes once what a batch's prompts share
-            verdicts |= self._batcher.submit(self._answering, missing, priority, gone)
+        verdicts = self._verdicts(wanted, priority, gone)
+        if any_subject and self._asks_about_animals:
+            # Only a margin shows that the contest's answer was a word, and not the "no" of "I cannot know".
+            doubtful = {
+                (for_reading_by_words(cell[0]), cell[1]): cell
+                for cell, verdict in verdicts.items()
+                if verdict.parsed and verdict.margin is None and not is_read_by_words(CONTEST_TEMPLATE, cell)
+            }
+            for cell, verdict in self._verdicts(list(doubtful), priority, gone).items():
+                verdicts[doubtful[cell]] = verdict
         return [verdicts[cell] for cell in wanted]
 
     def write(
@@ -108,6 +122,36 @@ class Oracle:
         self._batcher.close()
         self.watchdog.close()
 
+    def _verdicts(
+        self, cells: list[Cell], priority: Priority, gone: threading.Event | None
+    ) -> dict[Cell, Verdict]:
+        verdicts = self._store.look_up(cells)
+        self._metrics.store_hits.inc(len(verdicts))
+        if missing := [cell for cell in dict.fromkeys(cells) if cell not in verdicts]:
+            missing.sort()  # like beside like, since an engine computes once what a batch's prompts share
+            verdicts |= self._batcher.submit(self._answering, missing, priority, gone)
+            self._announce_notices()
+        return verdicts
+
+    def _announce_notices(self) -> None:
+        """Each is logged once, and stays in the info."""
+        with self._announcing:
+            for notice in notices_of(self._engine):
+                if notice not in self._info.notices:
+                    log_event("notice", logging.WARNING, message=notice)
+                    self._info = self._info.model_copy(update={"notices": [*self._info.notices, notice]})
+
     def _item_key(self, item: str, any_subject: bool) -> str:
         is_unknown = any_subject and self._asks_about_animals and item not in self.pools().items
         return of_any_subject(name_key(item)) if is_unknown else name_key(item)
+
+
+def _check_served_model(engine: Engine, database: Database) -> None:
+    """A --revision keeps a chat server's own name for its model out of the id, so the store holds it."""
+    if served := getattr(engine, "served_model", None):
+        first = database.settle(f"model_of_{engine.identity.oracle_id}", served)
+        if served != first:
+            raise InvalidInput(
+                f"The model server answers as {served!r}, but the stored answers came from {first!r}. "
+                "Bring that model back, or give the new one another --revision."
+            )

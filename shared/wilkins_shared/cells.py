@@ -9,7 +9,7 @@ Cell = tuple[str, str]  # item, question
 class Verdict(NamedTuple):
     yes: bool
     margin: float | None = None  # first-token logit of yes less no; None if that token is no label
-    parsed: bool = True  # False if the reply held neither yes nor no, which counts as no
+    parsed: bool = True  # False if the reply held neither yes nor no, which the contest counts as no
 
 
 class CellSource(Protocol):

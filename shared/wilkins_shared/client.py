@@ -104,9 +104,8 @@ class OracleClient:
 
     def answer(self, cells: Sequence[Cell], *, any_subject: bool = False) -> list[Verdict]:
         """With `any_subject`, an item outside the oracle's pools is not taken for an animal."""
-        options = {"any_subject": True} if any_subject else {}  # an older oracle refuses the field
         parts = (list(cells[at : at + CELLS_PER_REQUEST]) for at in range(0, len(cells), CELLS_PER_REQUEST))
-        return [verdict for part in parts for verdict in self._answer(part, options)]
+        return [verdict for part in parts for verdict in self._answer(part, any_subject)]
 
     def write(self, prompts: Sequence[str], max_tokens: int = 64) -> list[str]:
         """The model's greedy reply to each of up to 16 prompts."""
@@ -145,16 +144,17 @@ class OracleClient:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _answer(self, cells: list[Cell], options: dict[str, bool]) -> list[Verdict]:
+    def _answer(self, cells: list[Cell], any_subject: bool) -> list[Verdict]:
         items, questions = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
         reply: GridReply | BatchReply
         if len(items) * len(questions) == len(cells) and cells == list(product(items, questions)):
-            grid = {"items": items, "questions": questions, **options}
+            grid = {"items": items, "questions": questions, "any_subject": any_subject}
             reply = self._call(GridReply, "/ask/grid", grid, BULK_TIMEOUT)
             answers, margins = list(chain(*reply.answers)), list(chain(*reply.margins))
         else:
             pairs = [{"item": item, "question": question} for item, question in cells]
-            reply = self._call(BatchReply, "/ask/batch", {"pairs": pairs, **options}, BULK_TIMEOUT)
+            batch = {"pairs": pairs, "any_subject": any_subject}
+            reply = self._call(BatchReply, "/ask/batch", batch, BULK_TIMEOUT)
             answers, margins = reply.answers, reply.margins
         if not len(answers) == len(margins) == len(cells):
             raise OracleFailure(
@@ -226,6 +226,8 @@ class OracleClient:
 def _retry_delay(error: BaseException) -> bool | float:
     """Whether to try again, or after how many seconds."""
     if not isinstance(error, Unavailable | Overloaded) or isinstance(error, NotAnOracle | Stopping):
+        return False
+    if error.details.get("lasting"):
         return False
     return float(error.retry_after) if error.retry_after else True
 

@@ -30,7 +30,7 @@ class NotInPool(InvalidInput):
 
 
 class UnknownCell(InvalidInput):
-    """A recorded oracle holds no answer for this item and question."""
+    """The oracle has no answer for this cell: its table has a blank, or its model declines."""
 
     code = "unknown_cell"
 
@@ -107,6 +107,8 @@ class Stopping(Unavailable):
 
 
 class EngineFailure(Unavailable):
+    """With the detail `lasting`, someone must act before a repeat can work."""
+
     code = "engine_failure"
 
 

@@ -82,6 +82,7 @@ class OracleInfo(Origin):
     dtype: str | None = None
     prompt: str | None = None
     decoding: str | None = None
+    reads_words: bool = Field(False, description="A reply needs a whole yes or no, unlike in the contest.")
     budget: int
     move_cost: float
     notices: list[str] = Field([], description="Where the engine falls short, such as a slow path, and why.")
@@ -95,6 +96,7 @@ class PoolsReply(BaseModel):
 class AskReply(BaseModel):
     answer: Answer
     margin: float | None
+    unparsed: bool = Field(False, description="Present only if the reply held neither yes nor no.")
 
 
 class BulkReply(Origin):

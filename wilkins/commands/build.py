@@ -83,7 +83,8 @@ def build(
         f"Asked {asked:,} in {seconds:.1f} s, {asked / seconds:,.1f} a second."
     )
     if table.manifest.unparsed:
-        summary += f" {table.manifest.unparsed:,} replies held neither yes nor no, and count as no."
+        summary += f" {table.manifest.unparsed:,} replies held neither yes nor no."
+        summary += " Under the contest's prompt they count as no. Otherwise their cells stay unknown."
     report(as_json, facts, summary)
     if interrupted.is_set():
         raise Exit(130)

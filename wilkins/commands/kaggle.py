@@ -3,7 +3,6 @@
 import random
 from dataclasses import asdict, replace
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -111,10 +110,13 @@ def _model_player(name: str, url: str | None, api_key: str | None) -> "ModelPlay
     """Tries the model now: an agent would play on without it, and the result would mislead."""
     from wilkins.contests.kaggle.game import MOVE_SECONDS
     from wilkins.contests.kaggle.model_player import ModelPlayer
+    from wilkins.contests.kaggle.served_chat import served_chat
     from wilkins.contests.kaggle.timed_chat import TimedChat
     from wilkins_oracle.engines.models.local_chat import LocalChat
-    from wilkins_oracle.engines.models.server import ModelServer
 
-    chat = partial(ModelServer(url, api_key).chat, name) if url else LocalChat(name)
+    if url:
+        served = served_chat(name, url, api_key)
+        return ModelPlayer(TimedChat(lambda: served))
+    chat = LocalChat(name)
     chat([{"role": "user", "content": "Hello"}], 1, 0.0, MOVE_SECONDS)
     return ModelPlayer(TimedChat(lambda: chat))

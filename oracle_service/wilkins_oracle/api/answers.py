@@ -46,12 +46,14 @@ def answer_routes(startup: Startup[OracleService], offers_writing: bool) -> APIR
         request.state.lease.cover(count * BYTES_PER_CELL)
         return await while_wanted(request, partial(_bulk_reply, startup.core.oracle, cells, any_subject))
 
-    @router.post("/ask")
+    @router.post("/ask", response_model_exclude_defaults=True)
     async def ask(request: Request, pair: Pair) -> AskReply:
         """Answer one question about one item. A model engine takes any text."""
         oracle, cell = startup.core.oracle, (pair.item, pair.question)
         verdict = oracle.recall(cell) or await while_wanted(request, partial(oracle.ask, cell))
-        return AskReply(answer="yes" if verdict.yes else "no", margin=verdict.margin)
+        return AskReply(
+            answer="yes" if verdict.yes else "no", margin=verdict.margin, unparsed=not verdict.parsed
+        )
 
     @router.post("/ask/batch")
     async def ask_batch(request: Request, batch: BatchRequest) -> BatchReply:

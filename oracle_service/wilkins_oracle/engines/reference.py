@@ -62,7 +62,7 @@ class ReferenceEngine:
         check_at_start_up(self)
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        return [self._chat.verdict(reply) for reply in self._generator.prepare(cells)()]
+        return self._chat.verdicts(cells, self._generator.prepare(cells)())
 
     def close(self) -> None:
         vars(self).pop("_generator", None)

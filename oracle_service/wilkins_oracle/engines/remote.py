@@ -3,6 +3,7 @@
 import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from wilkins_oracle.engines.base import ModelOptions, check_at_start_up
@@ -13,7 +14,7 @@ from wilkins_oracle.engines.models.completions import (
     refuse_generate_only_settings,
     reply_from_logprobs,
 )
-from wilkins_oracle.engines.models.server import ModelServer
+from wilkins_oracle.engines.models.server import NATURAL_ENDS, Busy, ModelServer
 from wilkins_shared.errors import EngineFailure
 
 PARALLEL_REQUESTS = 16
@@ -32,9 +33,11 @@ class RemoteEngine(CompletingEngine):
         try:
             self._model, self._software = self._server.find_model(options.model)
             self._chat = Chat(options)
+            self._vocabulary: dict[str, int] = self._chat.tokenizer.get_vocab()
             refuse_generate_only_settings(self._chat, "remote")
             self.identity = self._chat.identity("remote", None if dtype == "auto" else dtype)
             check_at_start_up(self)
+            self._server.pin_model()
             self.batch_size = next(filter(self._takes_a_second, BATCH_SIZES[:-1]), BATCH_SIZES[-1])
         except BaseException:
             self.close()
@@ -60,12 +63,22 @@ class RemoteEngine(CompletingEngine):
     def _request(self, prompts: list[list[int]], length: int) -> list[Reply]:
         prompt = prompts if len(prompts) > 1 else prompts[0]
         body = {"model": self._model, "prompt": prompt, "max_tokens": length, **self._sampling()}
-        with self._server.reply_to("completions", body) as completion:
-            sent, read = sum(map(len, prompts)), completion["usage"]["prompt_tokens"]
-            if read != sent:
-                raise EngineFailure(f"{self._server.name} read {read} prompt tokens where {sent} were sent.")
-            choices = {choice["index"]: choice for choice in completion["choices"]}
-            return [self._reply(choices[index]["logprobs"]) for index in range(len(prompts))]
+        return self._server.call("completions", body, partial(self._replies, prompts, length))
+
+    def _replies(self, prompts: list[list[int]], length: int, completion: dict[str, Any]) -> list[Reply]:
+        usage, sent = completion["usage"], sum(map(len, prompts))
+        if (read := usage["prompt_tokens"]) != sent:
+            raise EngineFailure(f"{self._server.name} read {read} prompt tokens where {sent} were sent.")
+        by_index = {choice["index"]: choice for choice in completion["choices"]}
+        choices = [by_index[index] for index in range(len(prompts))]
+        replies = [self._reply(choice["logprobs"]) for choice in choices]
+        # llama.cpp counts a token that is half a character, but does not list it.
+        if (usage.get("completion_tokens") or 0) < length * len(prompts):
+            for choice, reply in zip(choices, replies, strict=True):
+                is_natural = choice.get("finish_reason") in NATURAL_ENDS
+                if not (is_natural or self._chat.has_ended(reply.tokens, length)):
+                    raise Busy(f"{self._server.name} cut off a reply after {len(reply.tokens)} tokens.")
+        return replies
 
     def _sampling(self) -> dict[str, Any]:
         chat, penalty = self._chat, self._chat.checkpoint.repetition_penalty
@@ -101,7 +114,9 @@ class RemoteEngine(CompletingEngine):
         return {tokens[0] if len(tokens) == 1 else ~rank: score for rank, (tokens, score) in named}
 
     def _tokens(self, name: str) -> list[int]:
-        """vLLM names a token by its id. Other servers give its text, which is empty for the end token."""
+        """vLLM names a token by its id. Others give its text, empty for the end token, or its spelling."""
         if name.startswith("token_id:"):
             return [int(name.removeprefix("token_id:"))]
+        if name.startswith(("Ġ", "Ċ", "▁")) and name in self._vocabulary:
+            return [self._vocabulary[name]]
         return self._chat.tokenize([name])[0] or [self._chat.tokenizer.eos_token_id]

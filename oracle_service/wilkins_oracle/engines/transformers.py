@@ -64,7 +64,7 @@ class TransformersEngine:
 
     def prepare(self, cells: Sequence[Cell]) -> Callable[[], list[Verdict]]:
         generate = self.generator.prepare(cells)
-        return lambda: [self._chat.verdict(reply) for reply in generate()]
+        return lambda: self._chat.verdicts(cells, generate())
 
     def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
         replies = self.generator.write(self._chat.encode_messages(prompts, max_tokens), max_tokens)

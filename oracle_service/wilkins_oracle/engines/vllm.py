@@ -92,6 +92,8 @@ class VllmEngine(CompletingEngine):
         return outcome.result()
 
     def _reply(self, output: Any) -> Reply:
+        if output.finish_reason not in ("stop", "length"):
+            raise RuntimeError(f"it ended a reply with {output.finish_reason!r}.")
         steps = [{token: entry.logprob for token, entry in step.items()} for step in output.logprobs]
         return reply_from_logprobs(self._chat, list(output.token_ids), steps)
 

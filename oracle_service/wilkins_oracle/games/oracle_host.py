@@ -29,12 +29,14 @@ class OracleHost:
             return "correct" if name_key(name) == name_key(game.header.item) else "wrong"
         check_origin(game, self.info())
         # An engine's own message may name the hidden item, so it goes no further.
+        no_answer = UnknownCell(f"The oracle has no answer to {name!r} in this game. It cost nothing.")
         try:
             (verdict,) = self._oracle.answer([(game.header.item, name)], Priority.GAME, gone)
         except InvalidInput:
-            raise UnknownCell(
-                f"The oracle has no answer to {name!r} in this game. It cost nothing."
-            ) from None
-        except EngineFailure:
-            raise EngineFailure("The engine failed or timed out, at no cost. POST /ask shows why.") from None
+            raise no_answer from None
+        except EngineFailure as error:
+            message = "The engine failed or timed out, at no cost. POST /ask shows why."
+            raise EngineFailure(message, lasting=error.details.get("lasting", False)) from None
+        if self.info().reads_words and not verdict.parsed:
+            raise no_answer
         return "yes" if verdict.yes else "no"

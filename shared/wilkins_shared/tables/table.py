@@ -32,7 +32,7 @@ class Manifest:
     store_id: str | None = None
     engine: str | None = None
     model: str | None = None
-    unparsed: int = 0  # replies with neither yes nor no, which count as no
+    unparsed: int = 0  # replies with neither yes nor no: no for the contest, else unknown
     noise: float | None = None  # measured against another oracle or against players
     margin_noise: float | None = None
 

@@ -13,6 +13,7 @@ from wilkins_shared.errors import InvalidInput, NotInPool
 from wilkins_shared.storage.files import adopt
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table, check_size
+from wilkins_solver.building.refusals import NO_ANSWER
 
 WORK_PER_SAVE = 10  # so that saving takes about a tenth of a build at most
 
@@ -33,13 +34,19 @@ class Draft:
         self._path = path
         self._next_save = 0.0
         self._saved = 0  # cells
+        self._declined = 0  # cells that this run asked, and that stay unknown
 
     def fill(self, rows: NDArray[np.intp], columns: NDArray[np.intp], verdicts: list[Verdict]) -> None:
         yes, margins, parsed = zip(*verdicts, strict=True)
         self.margins[rows, columns] = np.array(margins, np.float32)  # None becomes NaN
-        self.answers[rows, columns] = yes
-        self.known += len(verdicts)
-        self._manifest = replace(self._manifest, unparsed=self._manifest.unparsed + parsed.count(False))
+        is_declined = np.array([verdict is NO_ANSWER for verdict in verdicts])
+        self.answers[rows, columns] = np.where(is_declined, UNKNOWN, yes)
+        declined = int(is_declined.sum())
+        self.known += len(verdicts) - declined
+        self._declined += declined
+        # A resumed build asks the unknown cells again, and must not count them twice.
+        unparsed = max(self._manifest.unparsed + parsed.count(False) - declined, self._declined)
+        self._manifest = replace(self._manifest, unparsed=unparsed)
         if time.monotonic() >= self._next_save:
             self.save()
 

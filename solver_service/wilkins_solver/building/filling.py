@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from wilkins_solver.building.blanks import Blanks
 from wilkins_solver.building.draft import WORK_PER_SAVE
 from wilkins_solver.building.fleet import Fleet
 from wilkins_solver.building.phrasing import as_question
-from wilkins_solver.building.refusals import NO_ANSWER, despite_refusals
 
 ENGINES_THAT_CANNOT_READ = ("stub", "recorded")  # they know a question only by its exact text
 
@@ -100,4 +98,4 @@ class _Reworded:
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         reworded = [(item, self._wording[text]) for item, text in cells]
-        return despite_refusals(partial(self._oracle.answer, any_subject=True), reworded, NO_ANSWER)
+        return self._oracle.answer(reworded, any_subject=True)

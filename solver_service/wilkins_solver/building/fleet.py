@@ -17,6 +17,7 @@ from wilkins_shared.errors import InvalidInput, Overloaded, Unavailable, Unknown
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Manifest
 from wilkins_shared.wire import OracleInfo
+from wilkins_solver.building.refusals import NO_ANSWER, despite_refusals
 
 LANES_PER_ORACLE = 2  # one request computes while the other travels
 MIN_CELLS, MAX_CELLS = 64, 4096  # in one request
@@ -53,6 +54,7 @@ class Fleet:
             self.manifest = replace(self.manifest, store_id=None)
         self._idle = deque(Lane(oracle) for _ in range(LANES_PER_ORACLE) for oracle in infos)
         self._alive = set(infos)
+        self._reads_words = next(iter(infos.values())).reads_words
         self._replies: queue.SimpleQueue[tuple[Order, list[Verdict] | Exception]] = queue.SimpleQueue()
 
     def answer(
@@ -95,7 +97,9 @@ class Fleet:
         positions = zip(order.rows.tolist(), order.columns.tolist(), strict=True)
         cells: list[Cell] = [(items[row], questions[column]) for row, column in positions]
         try:
-            verdicts = order.lane.oracle.answer(cells)
+            verdicts = despite_refusals(order.lane.oracle.answer, cells, NO_ANSWER)
+            if self._reads_words:  # only the contest takes an unparsed reply for a no
+                verdicts = [verdict if verdict.parsed else NO_ANSWER for verdict in verdicts]
         except Exception as error:
             self._replies.put((order, error))
         else:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from wilkins_shared.cells import Verdict
 from wilkins_shared.errors import PromptRefused
 
-NO_ANSWER = Verdict(False, parsed=False)
+NO_ANSWER = Verdict(False, parsed=False)  # this very object leaves a cell of a build unknown
 
 Prompt = TypeVar("Prompt")
 Reply = TypeVar("Reply")

@@ -38,7 +38,7 @@ def play_game(
         text = name_of(table, move)
         try:
             reply = interactor.ask(text) if move.kind == "ask" else interactor.guess(text)
-        except UnknownCell:  # a recorded oracle has a blank there, and charges nothing for saying so
+        except UnknownCell:  # the oracle has no answer there, and charges nothing for saying so
             if move.kind == "guess":
                 raise
             refused.append(move.index)

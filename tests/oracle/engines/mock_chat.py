@@ -19,8 +19,28 @@ def completion(text, top=None, finish="stop", **message):
     return {"choices": [{"index": 0, "message": message, "logprobs": logprobs, "finish_reason": finish}]}
 
 
+def cut_off(text, tokens, thoughts=0):
+    """A reply that met a limit after this many tokens."""
+    usage = {"completion_tokens": tokens, "completion_tokens_details": {"reasoning_tokens": thoughts}}
+    return completion(text, finish="length") | {"usage": usage}
+
+
+def refusal(status, message, code=None, **headers):
+    return status, {"error": {"message": message, "code": code}}, headers
+
+
+def hosted_reasoner(body):
+    """As OpenAI's are: unless its effort is none, it takes no temperature, logprobs or short limit."""
+    thinks = body.get("reasoning_effort") != "none"
+    if refused := body.keys() & {"max_tokens", "chat_template_kwargs", *["temperature", "logprobs"] * thinks}:
+        return refusal(400, f"Unsupported parameter: {min(refused)!r}.")
+    if thinks and "max_completion_tokens" in body:
+        return refusal(400, "The limit of max_tokens was reached.")
+    return instruct_model(body)
+
+
 def instruct_model(body):
-    message = body["messages"][0]["content"]
+    message = body["messages"][-1]["content"]
     if "yes or no" not in message:
         return completion(f"You said: {message}")
     margin = margin_of(message)

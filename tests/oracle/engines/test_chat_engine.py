@@ -11,7 +11,15 @@ import pytest
 import stamina
 
 from tests.oracle.engines.cells import CELLS, assert_agree
-from tests.oracle.engines.mock_chat import MockChat, completion, instruct_model, margin_of
+from tests.oracle.engines.mock_chat import (
+    MockChat,
+    completion,
+    cut_off,
+    hosted_reasoner,
+    instruct_model,
+    margin_of,
+    refusal,
+)
 from tests.support.services import wait_until
 from wilkins_oracle.engines import chat
 from wilkins_oracle.engines.base import PROBE_CELLS, ModelOptions
@@ -72,7 +80,7 @@ def thinking(reply, unless=None):
     return lambda body: instruct_model(body) if unless and unless.items() <= body.items() else reply
 
 
-def hosted_reasoner(body):
+def silent_reasoner(body):
     """Refuses `max_tokens` always, and a temperature or logprobs while it thinks."""
     thinks = body.get("reasoning_effort") != "none"
     if "max_tokens" in body or (thinks and body.keys() & {"temperature", "logprobs"}):
@@ -95,7 +103,13 @@ def hosted_reasoner(body):
         ),
         (thinking(completion("", reasoning="Hm"), NO_EFFORT), LIMIT | GREEDY | LOGPROBS | NO_EFFORT),
         (thinking(completion("<think>\nNo"), NO_THINKING), LIMIT | GREEDY | LOGPROBS | NO_THINKING),
+        (silent_reasoner, {"max_completion_tokens": 5} | GREEDY | LOGPROBS | NO_EFFORT),
         (hosted_reasoner, {"max_completion_tokens": 5} | GREEDY | LOGPROBS | NO_EFFORT),
+        (
+            lambda body: 400 if "max_completion_tokens" in body else hosted_reasoner(body),
+            GREEDY | LOGPROBS | NO_EFFORT,
+        ),
+        (lambda body: 400 if "reasoning_effort" in body else hosted_reasoner(body), {}),
     ],
 )
 def test_it_sends_what_the_server_takes_and_says_so_in_its_identity(start, server, model, settings):
@@ -109,10 +123,24 @@ def test_it_sends_what_the_server_takes_and_says_so_in_its_identity(start, serve
     ]
 
 
+@pytest.mark.parametrize(
+    ("model", "oracle_id"),
+    [
+        (instruct_model, "5afd4d12caf772d1"),
+        (refusing("max_tokens", "max_completion_tokens"), "ed0f1d59d7c62520"),
+        (thinking(completion("<think>\nNo"), NO_THINKING), "5840c25c557afd80"),
+        (silent_reasoner, "f47217b8af2dde20"),
+        (lambda body: instruct_model(body) | {"model": "small-0806"}, "de9c24309178708c"),
+    ],
+)
+def test_a_server_keeps_the_id_that_the_first_release_gave_it(start, model, oracle_id):
+    assert start(model).identity.oracle_id == oracle_id
+
+
 def test_a_bad_moment_at_start_up_never_changes_the_identity(start, server):
     identity = start().identity
     for position in range(6):
-        server.faults.extend([*[None] * position, 500])
+        server.faults.extend([*[None] * position, *[500] * 4])
         with pytest.raises(EngineFailure, match=r"start-up check failed.*replied 500"):
             start()
         server.faults.extend([*[None] * position, 429])
@@ -141,7 +169,7 @@ def test_the_identity_has_the_model_that_answered_and_not_the_address(start, ser
         (completion(""), "gives an empty reply"),
         (completion(None), "gives an empty reply"),
         (completion("!!!!!"), "overflows"),
-        ({"error": "No such model."}, "cannot be read.*No such model"),
+        ({"error": "No such model."}, "replied with an error.*No such model"),
         (400, "replied 400.*It went wrong"),
         (404, "replied 404"),
     ],
@@ -165,7 +193,13 @@ def test_a_server_that_gives_no_answers_never_starts(start, reply, message):
         (completion("Yes", {"No": -1, "Yes": -2}, reasoning="No wait"), Verdict(True)),
         (completion([{"type": "thinking"}, {"type": "text", "text": "Yes"}]), Verdict(True)),
         (completion("It depends"), Verdict(False, parsed=False)),
-        (completion(None, finish="content_filter"), Verdict(False, parsed=False)),
+        (completion(" No", {"ĠNo": -1, "ĠYes": -3}), Verdict(False, -2)),
+        (completion("No idea", {"No": -1, "Yes": -3}), Verdict(False)),
+        (completion("I cannot know that"), Verdict(False)),
+        (completion(""), Verdict(False, parsed=False)),
+        (completion("Yes", finish=None), Verdict(True)),
+        (cut_off("Yes, it", 3), Verdict(True)),
+        (cut_off("That depends a great deal", 5), Verdict(False, parsed=False)),
     ],
 )
 def test_how_a_reply_is_read(start, server, reply, verdict):
@@ -180,7 +214,18 @@ def test_how_a_reply_is_read(start, server, reply, verdict):
         ([503] * 4, "replied 503"),
         ([403] * 2, "replied 403"),
         ([completion("")] * 2, "gives empty replies"),
-        ([completion("", reasoning="Hm")], "thinking"),
+        ([completion("", reasoning="Hm")] * 4, "thinking"),
+        ([completion("No", finish="error")] * 4, "finish_reason 'error'"),
+        ([completion("", finish="abort")] * 4, "finish_reason 'abort'"),
+        ([{"choices": [{"message": {"content": ""}, "error": {"code": 502}}]}] * 4, "with an error.*502"),
+        ([completion(None, finish=None)] * 4, "cut off"),
+        ([completion(None, finish="tool_calls")] * 4, "cut off"),
+        ([completion("The answer is", finish="length")] * 4, "cut off"),
+        ([cut_off("\n\n", 5)] * 4, "cut off"),
+        ([cut_off("I cannot", 2)] * 4, "cut off"),
+        ([cut_off("It", 5, thoughts=4)] * 4, "cut off"),
+        ([completion(None, finish="content_filter")] * 2, "withheld"),
+        ([refusal(429, "Pay up.", "insufficient_quota")], "Pay up"),
         ([completion("No", {"No": math.nan, "Yes": None})], "overflows"),
         ([{"choices": []}], "cannot be read"),
         ([completion(7)], "cannot be read"),
@@ -192,6 +237,7 @@ def test_a_fault_is_an_error_and_the_next_call_works(start, server, faults, mess
     server.faults.extend(faults)
     with pytest.raises(EngineFailure, match=message):
         engine.answer(CELLS[1:2])
+    assert not server.faults
     assert_agree(engine.answer(CELLS), EXPECTED)
 
 
@@ -204,7 +250,7 @@ def test_a_prompt_that_the_server_refuses_is_named(start):
 def test_like_prompts_go_together_and_a_failed_batch_is_not_paid_for_twice(start, server, monkeypatch):
     monkeypatch.setattr(chat, "PARALLEL_REQUESTS", 1)
     engine = start()
-    server.faults.extend([*[None] * (len(CELLS) - 1), 500])
+    server.faults.extend([*[None] * (len(CELLS) - 1), 404])
     with pytest.raises(EngineFailure):
         engine.answer(CELLS)
     assert [body["messages"][0]["content"] for body in server.bodies] == sorted(MESSAGES)
@@ -237,6 +283,14 @@ def test_a_batch_fits_the_server(start, clock, monkeypatch, seconds, slots, time
 def test_retry_after_is_honoured(start, server, clock, header, seconds):
     engine, started = start(), clock.now
     server.faults.append((429, "Slow down.", {"Retry-After": header}))
+    assert_agree(engine.answer(CELLS[:1]), EXPECTED[:1])
+    assert clock.now - started == seconds
+
+
+@pytest.mark.parametrize(("milliseconds", "seconds"), [("2500", 2.5), ("soon", 9)])
+def test_milliseconds_come_before_seconds(start, server, clock, milliseconds, seconds):
+    engine, started = start(), clock.now
+    server.faults.append((429, "Slow down.", {"retry-after-ms": milliseconds, "Retry-After": "9"}))
     assert_agree(engine.answer(CELLS[:1]), EXPECTED[:1])
     assert clock.now - started == seconds
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.oracle.engines.mock_chat import MockChat, completion, instruct_model
 from tests.support.services import wait_until
+from wilkins_oracle.engines.models.chat_api import ChatApi
 from wilkins_oracle.engines.models.redaction import Redactor
 from wilkins_oracle.engines.models.server import ModelServer
 from wilkins_shared.errors import Unavailable, WilkinsError
@@ -45,7 +46,7 @@ def server():
 
 def test_the_key_arrives_from_each_place(server):
     for place in PLACES.values():
-        ModelServer(*place(server.url)).chat("small", [{"content": "Hello."}], 5, 0, 60)
+        ChatApi(ModelServer(*place(server.url)), "small", 60).write("Hello.", 5)
     assert [(path.partition("?")[2], headers["Authorization"]) for path, headers, _ in server.requests] == [
         ("", f"Bearer {KEY}"),
         ("", f"Basic {LOGIN}"),
@@ -59,7 +60,7 @@ def test_the_key_arrives_from_each_place(server):
 def test_not_even_a_traceback_has_the_key(server, place, status):
     server.model = lambda body: echo(server, status)
     with pytest.raises(WilkinsError, match="Incorrect key") as caught:
-        ModelServer(*PLACES[place](server.url)).chat("small", [], 5, 0, 60)
+        ChatApi(ModelServer(*PLACES[place](server.url)), "small", 60).write("Hello.", 5)
     assert not leaks("".join(traceback.format_exception(caught.value)))
 
 

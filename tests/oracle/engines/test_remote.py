@@ -54,6 +54,16 @@ def all_scores(score):
     return change
 
 
+def ended_by(reason):
+    return lambda reply: reply["choices"][0].update(finish_reason=reason)
+
+
+def cut_to_one_token(reply):
+    for choice in reply["choices"]:
+        choice["finish_reason"] = "length"
+        del choice["logprobs"]["tokens"][1:]
+
+
 def only_exclamation_marks(reply):
     for choice in reply["choices"]:
         choice["logprobs"]["tokens"] = ["token_id:0"] * 5
@@ -85,7 +95,7 @@ def test_a_server_that_names_tokens_by_their_text(server, tiny, tiny_verdicts):
 
 
 def test_passing_faults_are_retried(engine, server, tiny_verdicts):
-    server.faults.extend([503, "drop", 429])
+    server.faults.extend([500, "drop", ended_by("abort")])
     assert_agree(engine.answer(CELLS), tiny_verdicts)
 
 
@@ -93,7 +103,7 @@ def test_passing_faults_are_retried(engine, server, tiny_verdicts):
     ("faults", "message"),
     [
         ([503] * 4, "replied 503"),
-        ([500], "replied 500.*It went wrong"),
+        ([500] * 4, "replied 500.*It went wrong"),
         ([401], "replied 401"),
         ([307], "replied 307"),
         (["drop"] * 4, "did not answer"),
@@ -108,6 +118,9 @@ def test_passing_faults_are_retried(engine, server, tiny_verdicts):
         ([all_scores(-9999.0)], "not finite"),
         ([None, all_scores(math.nan)], "not finite"),
         ([only_exclamation_marks], "prints only"),
+        ([ended_by("error")] * 4, "finish_reason 'error'"),
+        ([None, *[cut_to_one_token] * 4], "cut off a reply after 1 tokens"),
+        ([lambda reply: reply.update(model="another")], "now answers as 'another'"),
     ],
 )
 def test_a_fault_is_an_error_and_the_next_call_works(engine, server, tiny_verdicts, faults, message):

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from wilkins.contests.kaggle.game import HANDSHAKE, QUESTION_LENGTH, View, keyword_key
 from wilkins.contests.kaggle.timed_chat import Messages, TimedChat
+from wilkins_oracle.prompt import parse_words
 
 TEMPERATURES = (0.0, 0.8, 1.2)  # of successive tries at one move
 QUESTION_TOKENS, GUESS_TOKENS, ANSWER_TOKENS = 24, 16, 2
@@ -65,8 +66,7 @@ class ModelPlayer:
     def answer(self, keyword: str, question: str, deadline: float) -> bool | None:
         prompt = f"{ANSWER}\n{about_keyword(question, keyword)}"
         reply = self.chat.reply([{"role": "user", "content": prompt}], ANSWER_TOKENS, 0.0, deadline)
-        word = re.search(r"\b(yes|no)\b", reply.lower())
-        return word[1] == "yes" if word else None
+        return parse_words(reply)
 
 
 def about_keyword(question: str, keyword: str) -> str:

@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -18,7 +19,10 @@ from wilkins_oracle.prompt import (
     MAX_REPLY_TOKENS,
     checked_template,
     ends_with_question,
+    is_read_by_words,
+    opens_firmly,
     parse_reply,
+    parse_words,
     user_message,
 )
 from wilkins_shared.cells import Cell, Verdict
@@ -80,29 +84,42 @@ class Chat:
     def has_ended(self, tokens: list[int], max_tokens: int) -> bool:
         return len(tokens) >= max_tokens or tokens[-1] in self._end_tokens
 
-    def settled(self, tokens: list[int]) -> bool:
+    def reads_words(self, cells: Sequence[Cell]) -> bool:
+        return any(is_read_by_words(self.template, cell) for cell in cells)
+
+    def settled_for(self, cells: Sequence[Cell]) -> Callable[[list[int]], bool]:
+        """One test for a whole batch: what is settled by words is settled by the contest's rule too."""
+        return partial(self.settled, by_words=True) if self.reads_words(cells) else self.settled
+
+    def settled(self, tokens: list[int], by_words: bool = False) -> bool:
         """Whether no further token can change the verdict on this reply."""
-        if tokens[0] in self.labels or self.has_ended(tokens, MAX_REPLY_TOKENS):
+        if self.has_ended(tokens, MAX_REPLY_TOKENS):
             return True
-        return parse_reply(self._text(tokens)) is not None
+        if by_words:  # "No" may go on as "No idea"
+            return len(tokens) > 1 and opens_firmly(self._text(tokens))
+        return tokens[0] in self.labels or parse_reply(self._text(tokens)) is not None
 
     def written(self, reply: Reply) -> str:
         if not reply.finite:
             raise EngineFailure(NOT_FINITE)
         return self._text(reply.tokens)
 
-    def verdict(self, reply: Reply) -> Verdict:
+    def verdicts(self, cells: Sequence[Cell], replies: Sequence[Reply]) -> list[Verdict]:
+        pairs = zip(cells, replies, strict=True)
+        return [self.verdict(reply, is_read_by_words(self.template, cell)) for cell, reply in pairs]
+
+    def verdict(self, reply: Reply, by_words: bool = False) -> Verdict:
         tokens, scores = reply.tokens, reply.label_scores
         if not reply.finite:
             raise EngineFailure(NOT_FINITE)
-        if tokens[0] in self.labels:
+        if tokens[0] in self.labels and not (by_words and parse_words(self._text(tokens)) is None):
             split = len(self._yes_labels)
             margin = max(scores[:split]) - max(scores[split:])
             return Verdict(tokens[0] in self._yes_labels, margin if math.isfinite(margin) else None)
         text = self._text(tokens)
         if text == "!" * MAX_REPLY_TOKENS:  # Qwen's token 0, which wins when every score is NaN
             raise EngineFailure(f"The model prints only {text!r}. {OVERFLOW_ADVICE}")
-        answer = parse_reply(text)
+        answer = parse_words(text) if by_words else parse_reply(text)
         return Verdict(bool(answer), parsed=answer is not None)
 
     def _text(self, tokens: list[int]) -> str:

@@ -46,14 +46,14 @@ class CompletingEngine(ABC):
     def _answer(self, cells: Sequence[Cell], prompts: dict[Cell, list[int]]) -> list[Verdict]:
         chat, waiting = self._chat, list(prompts)
         replies: dict[Cell, Reply] = {}
-        for length in (1, MAX_REPLY_TOKENS):
+        for length in (MAX_REPLY_TOKENS,) if chat.reads_words(cells) else (1, MAX_REPLY_TOKENS):
             if waiting:
                 completed = self._complete([prompts[cell] for cell in waiting], length)
                 replies.update(zip(waiting, completed, strict=True))
             waiting = [
                 cell for cell in waiting if replies[cell].finite and not chat.settled(replies[cell].tokens)
             ]
-        return [chat.verdict(replies[cell]) for cell in cells]
+        return chat.verdicts(cells, [replies[cell] for cell in cells])
 
 
 def reply_from_logprobs(chat: Chat, tokens: list[int], steps: Sequence[Mapping[int, float]]) -> Reply:

@@ -3,11 +3,11 @@
 import math
 import time
 from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 import stamina
@@ -17,10 +17,16 @@ from wilkins_shared.errors import EngineFailure, InvalidInput
 
 TIMEOUT = httpx.Timeout(100, connect=5)
 ATTEMPTS = 4
-BUSY_STATUSES = (429, 502, 503, 504, 529)
 REFUSING_STATUSES = (400, 403, 422, 501)
+LASTING_STATUSES = (401, 402, 403)  # no key or no credit
+BUSY_STATUSES = (408, 429, *range(500, 600))
+# The finish_reasons of a reply that the server, and not the model, brought to its end.
+BROKEN_OFF = ("error", "abort", "aborted", "cancelled", "timeout", "insufficient_system_resource")
+NATURAL_ENDS = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
 LONGEST_WAIT = 60.0  # seconds; rate limits are mostly counted by the minute
 LONGEST_PAUSE = 600.0  # seconds for which a Retry-After keeps every request from the server
+
+Result = TypeVar("Result")
 
 
 class Refused(EngineFailure):
@@ -50,41 +56,69 @@ class ModelServer:
         headers = {"Authorization": authorization} if login or key else {}
         self._http = httpx.Client(base_url=address, params=base.params, headers=headers)
         self._paused_until = -math.inf
+        self._last_model = ""
+        self._is_pinned = False
 
     def find_model(self, model: str) -> tuple[str, str]:
         """The server's name for `model`, and who it says owns it: "vllm", "llamacpp" or another."""
-        with self.reply_to("models") as listing:
-            served = listing["data"]
-            for entry in sorted(served, key=lambda entry: entry["id"] != model):
-                if _short_name(model) in map(_short_name, (entry["id"], entry.get("root") or "")):
-                    return entry["id"], entry.get("owned_by", "")
-            names = ", ".join(repr(entry["id"]) for entry in served[:10]) or "nothing"
+        served = self.call("models", None, _served_models)
+        for name, root, owner in sorted(served, key=lambda entry: entry[0] != model):
+            if _short_name(model) in (_short_name(name), _short_name(root)):
+                return name, owner
+        names = ", ".join(repr(name) for name, *_ in served[:10]) or "nothing"
         # Token ids sent to another model would be answered, with nonsense.
         raise InvalidInput(
             f"{self.name} serves {self.redactor.content(names)}, not {model!r}. If that is the same model, "
             "serve it under this name (vLLM's --served-model-name, llama.cpp's --alias)."
         )
 
-    def chat(
-        self, model: str, messages: list[dict[str, str]], tokens: int, temperature: float, seconds: float
-    ) -> str:
-        body = {"model": model, "messages": messages, "max_tokens": tokens, "temperature": temperature}
-        with self.reply_to("chat/completions", body, httpx.Timeout(seconds)) as completion:
-            return str(completion["choices"][0]["message"]["content"] or "")
+    def pin_model(self) -> str:
+        """The name that the last reply gave its model. From now on, a reply under another is an error."""
+        self._is_pinned = True
+        return self._last_model
 
-    @contextmanager
-    def reply_to(self, path: str, body: Any = None, timeout: httpx.Timeout | None = None) -> Iterator[Any]:
-        """Yield the reply's JSON. If the block cannot read it, that is the server's failure."""
+    def call(
+        self, path: str, body: Any, read: Callable[[Any], Result], timeout: httpx.Timeout | None = None
+    ) -> Result:
+        """What `read` makes of the reply's JSON. It may raise `Busy`, to have the request sent again."""
+
+        def attempt() -> Result:
+            response = self._send(path, body, timeout or TIMEOUT)
+            try:
+                reply = response.json()
+                if body is not None:
+                    self._check_whole(reply, response)
+                    self._check_model(reply, body["model"])
+                return read(reply)
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                problem = f"sent a reply to /{path} that cannot be read ({type(error).__name__})"
+                raise EngineFailure(f"{self.name} {problem}: {self._quote(response.text)}") from None
+
         retrying = stamina.RetryingCaller(attempts=ATTEMPTS, timeout=None, wait_initial=0.2, wait_jitter=0.2)
-        response = retrying(Busy, lambda: self._send(path, body, timeout or TIMEOUT))
-        try:
-            yield response.json()
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            problem = f"sent a reply to /{path} that cannot be read ({type(error).__name__})"
-            raise EngineFailure(f"{self.name} {problem}: {self._quote(response.text)}") from None
+        return retrying(Busy, attempt)
 
     def close(self) -> None:
         self._http.close()
+
+    def _check_whole(self, reply: dict[str, Any], response: httpx.Response) -> None:
+        """A server that fails while it writes has already sent its status of 200."""
+        choices = reply.get("choices") or []
+        if any(part.get("error") for part in (reply, *choices)):
+            raise _busy(f"{self.name} replied with an error: {self._quote(response.text)}", response)
+        for reason in (choice.get("finish_reason") for choice in choices):
+            if reason in BROKEN_OFF:
+                raise Busy(f"{self.name} broke off its reply, with the finish_reason {reason!r}.")
+
+    def _check_model(self, reply: dict[str, Any], asked_for: str) -> None:
+        name = self.redactor.content(reply.get("model") or "")
+        if not self._is_pinned:
+            self._last_model = name or asked_for
+        elif name not in ("", self._last_model):
+            raise EngineFailure(
+                f"{self.name} now answers as {name!r}, and no longer as {self._last_model!r}. "
+                "Bring that model back, or restart Wilkins to use the new one.",
+                lasting=True,
+            )
 
     def _send(self, path: str, body: Any, timeout: httpx.Timeout) -> httpx.Response:
         self._wait_out_pause()
@@ -98,11 +132,13 @@ class ModelServer:
             return response
         status = response.status_code
         message = f"{self.name} replied {status} to /{path}: {self._quote(response.text)}"
+        if status in REFUSING_STATUSES and not _is_out_of_credit(response):
+            raise Refused(message)
         if status not in BUSY_STATUSES:
-            raise (Refused if status in REFUSING_STATUSES else EngineFailure)(message)
+            raise EngineFailure(message, lasting=status in LASTING_STATUSES)
         pause = min(_retry_after(response), LONGEST_PAUSE)
         self._paused_until = max(self._paused_until, time.monotonic() + pause)
-        raise (Busy if pause <= LONGEST_WAIT else EngineFailure)(message)
+        raise _busy(message, response) if pause <= LONGEST_WAIT else EngineFailure(message)
 
     def _wait_out_pause(self) -> None:
         """A Retry-After holds for every thread, since a rate limit counts them all."""
@@ -116,8 +152,23 @@ class ModelServer:
         return self.redactor.error(" ".join(text.split()[:300]))[:300]
 
 
+def _served_models(listing: dict[str, Any]) -> list[tuple[str, str, str]]:
+    return [(each["id"], each.get("root") or "", each.get("owned_by", "")) for each in listing["data"]]
+
+
+def _is_out_of_credit(response: httpx.Response) -> bool:
+    return "insufficient_quota" in response.text
+
+
+def _busy(message: str, response: httpx.Response) -> EngineFailure:
+    """A spent quota has the status of a rate limit, but no wait ends it."""
+    return EngineFailure(message, lasting=True) if _is_out_of_credit(response) else Busy(message)
+
+
 def _retry_after(response: httpx.Response) -> float:
-    """Seconds to wait. The header holds a number or a date."""
+    """Seconds to wait. OpenAI and Azure give milliseconds. The standard header holds seconds or a date."""
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(response.headers["retry-after-ms"]) / 1000)
     value = response.headers.get("Retry-After", "")
     with suppress(ValueError):
         return max(0.0, float(value))

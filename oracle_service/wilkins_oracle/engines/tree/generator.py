@@ -58,7 +58,7 @@ class TreeGenerator:
         item_of_cell = [items.setdefault(item, len(items)) for item, _ in cells]
         openings = padded(self._chat.encode([(item, "") for item in items]))
         waves = self._waves(prompts, shared_lengths(prompts, openings[item_of_cell]), MAX_REPLY_TOKENS)
-        return partial(self._generate, list(waves), self._chat.settled)
+        return partial(self._generate, list(waves), self._chat.settled_for(cells))
 
     def write(self, prompts: list[list[int]], max_tokens: int) -> list[Reply]:
         waves = self._waves(padded(prompts, max_tokens), np.zeros(len(prompts), np.int64), max_tokens)

@@ -36,7 +36,8 @@ class Journal:
         self._append({"replies": dict(zip(prompts, replies, strict=True))})
 
     def add_verdicts(self, cells: Sequence[Cell], verdicts: Sequence[Verdict]) -> None:
-        self._append({"cells": [[*cell, *verdict] for cell, verdict in zip(cells, verdicts, strict=True)]})
+        rows = [[*cell, *verdict] for cell, verdict in zip(cells, verdicts, strict=True)]
+        self._append({"cells": rows, "by_words": True})
 
     def add_attempts(self, groups: Sequence[Group]) -> None:
         if groups:
@@ -80,7 +81,10 @@ class Journal:
         if entry["oracle_id"] == self._oracle_id:
             self.replies |= entry.get("replies", {})
             self.attempts.update(map(tuple, entry.get("attempts", ())))
-            for item, question, *verdict in entry.get("cells", ()):
-                if item in self._items:
-                    self.verdicts[question][item] = Verdict(*verdict)
+            for item, question, *fields in entry.get("cells", ()):
+                verdict = Verdict(*fields)
+                # Read by letters, an answer with no margin may be the "no" of "I cannot know".
+                is_sound = entry.get("by_words") or verdict.margin is not None or not verdict.parsed
+                if item in self._items and is_sound:
+                    self.verdicts[question][item] = verdict
                     self.asked[item].append(question)
