@@ -9,7 +9,7 @@ from tokenizers.processors import TemplateProcessing
 from tests.oracle.engines.cells import CELLS, SMOL
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.chat import Chat, Reply
-from wilkins_oracle.prompt import CONTEST_TEMPLATE, user_message
+from wilkins_oracle.prompt import CONTEST_TEMPLATE, of_any_subject, user_message
 from wilkins_shared.cells import Verdict
 from wilkins_shared.errors import EngineFailure, InvalidInput, TooLarge
 
@@ -71,6 +71,20 @@ def test_a_long_prompt_is_refused(chat):
 )
 def test_verdicts(chat, text, verdict):
     assert chat.verdict(Reply(chat.tokenize([text])[0], [1.0, 5.0, 2.0, -math.inf])) == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Yes", Verdict(True, 3.0)),
+        ("No idea", Verdict(False, parsed=False)),
+        ("Its eyes", Verdict(False, parsed=False)),
+    ],
+)
+def test_verdicts_on_other_subjects(chat, text, verdict):
+    cells, tokens = [(of_any_subject("kettle"), "is it hot?")], chat.tokenize([text])[0]
+    assert chat.verdicts(cells, [Reply(tokens, [1.0, 5.0, 2.0, -math.inf])]) == [verdict]
+    assert not chat.settled_for(cells)(tokens[:1])
 
 
 def test_an_overflow_is_no_answer(chat):

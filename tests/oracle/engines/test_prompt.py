@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wilkins_oracle.prompt import checked_template, parse_reply, user_message
+from wilkins_oracle.prompt import checked_template, opens_firmly, parse_reply, parse_words, user_message
 from wilkins_shared.errors import InvalidInput
 
 
@@ -66,6 +66,66 @@ def test_replies(reply, answer):
 @given(*[st.lists(st.sampled_from(["y", "E", "s", "ye", "n", "o", " ", "é"])).map("".join)] * 2)
 def test_more_text_never_changes_a_settled_reply(start, more):
     assert parse_reply(start) in (None, parse_reply(start + more))
+
+
+@pytest.mark.parametrize(
+    ("answer", "replies"),
+    [
+        (
+            True,
+            [
+                "Yes",
+                " yes.",
+                "**YES**",
+                "_Yes_",
+                "Yes it is",
+                "Normally, yes",
+                "The answer is yes",
+                "Yes, no doubt",
+            ],
+        ),
+        (
+            False,
+            ["No", "No, it is not", "No it isn't", "Answer: no", "No\nOwls hoot", "Eyes? No.", "No - never"],
+        ),
+        (
+            None,
+            [
+                "",
+                "I cannot know that",
+                "Not sure",
+                "Its eyes",
+                "Unknown",
+                "None",
+                "y-e-s",
+                "No idea",
+                "No-one knows",
+            ],
+        ),
+        (
+            None,
+            [
+                "Sorry, I have no",
+                "There\u2019s no way",
+                "Yes and no",
+                "Yes/No",
+                '"Yes" or "no"',
+                "I can't say yes",
+            ],
+        ),
+    ],
+)
+def test_replies_by_words(answer, replies):
+    assert {reply: parse_words(reply) for reply in replies} == dict.fromkeys(replies, answer)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.sampled_from(["Yes.", " no,", "**No**!", "No", "yes "]),
+    st.lists(st.sampled_from(["yes", "no", " ", "or", "and", "/", "idea", "not"])).map("".join),
+)
+def test_a_firm_opening_settles_a_reply_under_both_rules(start, more):
+    assert not opens_firmly(start) or parse_words(start + more) is parse_reply(start)
 
 
 def test_imports_nothing_heavy():

@@ -13,7 +13,10 @@ from wilkins_oracle.engines import remote
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models import server as model_server
 from wilkins_oracle.engines.models.chat import Chat
+from wilkins_oracle.engines.reference import ReferenceEngine
 from wilkins_oracle.engines.remote import RemoteEngine
+from wilkins_oracle.engines.transformers import TransformersEngine
+from wilkins_oracle.prompt import of_any_subject
 from wilkins_shared.errors import EngineFailure, InvalidInput
 
 
@@ -92,6 +95,23 @@ def test_a_server_that_names_tokens_by_their_text(server, tiny, tiny_verdicts):
     assert not any("logprob_token_ids" in (body or {}) for *_, body in server.requests)
     pairs = zip(verdicts, tiny_verdicts, strict=True)
     assert_agree(verdicts, [exact._replace(margin=found.margin and exact.margin) for found, exact in pairs])
+
+
+def test_other_subjects_are_read_by_words_in_every_engine(random_model):
+    model = random_model(favoured=["Yes", "No", ".", ",", " animal", "<|im_end|>"], repetition_penalty=3.0)
+    cells = [*CELLS[:4], *((of_any_subject(item), question) for item, question in CELLS)]
+    options = ModelOptions(model, device="cpu")
+    expected = ReferenceEngine(options, 12).answer(cells)
+    assert {verdict.parsed for verdict in expected[4:]} == {True, False}
+    assert_agree(TransformersEngine(options).answer(cells), expected)
+    with MockServer(model) as server, closing(RemoteEngine(ModelOptions(model, url=server.url))) as engine:
+        assert_agree(engine.answer(cells), expected)
+
+
+def test_tokens_may_be_named_as_the_vocabulary_spells_them(engine, server, tiny):
+    spelt = Chat(ModelOptions(tiny)).tokenizer.tokenize(" eyes animal")
+    server.faults.append(lambda reply: reply["choices"][0]["logprobs"].update(tokens=spelt))
+    assert spelt[0].startswith("Ġ") and engine.write(["Hello"], 2) == [" eyes animal"]
 
 
 def test_passing_faults_are_retried(engine, server, tiny_verdicts):
@@ -179,6 +199,8 @@ def test_through_the_oracle_a_fault_is_503_until_the_server_is_well(server, serv
     )
     at = next(at for at, verdict in enumerate(tiny_verdicts) if verdict.yes)
     cell = dict(zip(("item", "question"), CELLS[at], strict=True))
+    server.faults.extend([ended_by("abort")] * 4)
+    assert "finish_reason 'abort'" in oracle.call("/ask", cell, status=503)["message"]
     server.faults.extend([all_scores(-9999.0)] * 1000)
     assert oracle.call("/ask", cell, status=503)["code"] == "engine_failure"
     oracle.call("/readyz", status=503)

@@ -18,3 +18,14 @@ def test_a_journal_in_format_1_opens_whole():
         "Is it red?": Verdict(False, -4.0, True),
         "Is it useful?": Verdict(True, 4.0, True),
     }
+
+
+def test_an_answer_that_was_read_by_letters_is_asked_again_unless_it_has_a_margin(tmp_path):
+    path, old = tmp_path / "journal", (FIXTURES / "suggest-v1.journal").read_text()
+    path.write_text(
+        old.replace('"gadget 0", "Does it hum?", false, -4.0', '"gadget 0", "Does it hum?", false, null')
+    )
+    journal = Journal(path, "eaff77d8975fa8a2", GADGETS)
+    assert set(journal.verdicts["Does it hum?"]) == set(GADGETS[1:])
+    journal.add_verdicts([("gadget 0", "Does it hum?")], [Verdict(True)])
+    assert Journal(path, "eaff77d8975fa8a2", GADGETS).verdicts["Does it hum?"]["gadget 0"] == Verdict(True)
