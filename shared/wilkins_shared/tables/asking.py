@@ -72,7 +72,7 @@ def ask_measure(heading: str, low: Floats, high: Floats, *, unit: str = "", word
     trait = Measure(
         heading=heading, text=wording or heading, questions=questions, low=low, high=high, unit=unit
     )
-    return Asked(heading, questions, np.where(np.isnan(low), np.nan, chances), trait)
+    return Asked(heading, questions, np.where(np.isnan(high), np.nan, chances), trait)
 
 
 def chances_of_reaching(cuts: Floats, low: Floats, high: Floats) -> Floats:

@@ -171,7 +171,11 @@ class Table:
         """Names the contents with the traits and the cases. Without any, it is the digest."""
         if not self.traits and self.cases is None:
             return self.digest
-        traits = json.dumps([vars(trait) for trait in self.traits], default=np.ndarray.tolist)
+        stated = [dict(vars(trait)) for trait in self.traits]
+        for fields in stated:
+            if not fields["unless"]:  # stored games name editions from before that field
+                del fields["unless"]
+        traits = json.dumps(stated, default=np.ndarray.tolist)
         content = hashlib.sha256((self.digest + traits).encode())
         for values in self.cases.arrays.values() if self.cases else ():
             content.update(values.tobytes())
@@ -186,6 +190,13 @@ class Table:
         grades = self.probabilities[cells]
         agrees = (answers != UNKNOWN) & ~np.isnan(grades) & ((grades > 0.5) == (answers == YES))
         return np.where(agrees, grades, plain)
+
+    def may_lack(self, measure: Measure) -> NDArray[np.bool_]:
+        """[item]: some or all of its specimens have nothing to measure."""
+        first = next((trait for trait in self.traits if trait.text == measure.after), None)
+        states = zip(first.options, first.questions, strict=True) if isinstance(first, Choice) else ()
+        columns = [self.question_pool.index(text) for option, text in states if option in measure.unless]
+        return measure.is_inapplicable | (self.chances((slice(None), columns)) > 0).any(axis=1)
 
     def cost_of(self, kind: str, text: str) -> float:
         """What an "ask" or a "guess" takes from the budget."""

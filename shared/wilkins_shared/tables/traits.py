@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
 
+NOT_APPLICABLE = "not applicable"
+NO_NUMBER = np.nan, -np.inf  # the range of an item that has nothing to measure
+
 _BARE_CODE = re.compile(r"[A-Za-z]?\d*")
 
 
@@ -22,6 +25,7 @@ class Trait:
     text: str  # what is asked: the sheet's own wording, or else the heading
     questions: tuple[str, ...]  # the yes/no questions that it stands for, whose cost is its own
     after: str | None = None  # the text of a question that must be asked first
+    unless: tuple[str, ...] = ()  # the options of that question under which this one does not apply
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,6 +59,11 @@ class Measure(Trait):
             raise InvalidInput(f"Each range of {self.text!r} must run from low to high.")
         if not (np.isfinite(self.low) | np.isfinite(self.high) | is_unknown).all() or is_unknown.all():
             raise InvalidInput(f"{self.text!r} needs numbers.")
+
+    @property
+    def is_inapplicable(self) -> NDArray[np.bool_]:
+        """[item]: its range is `NO_NUMBER`, which no answer fits, whereas any answer fits an unknown one."""
+        return np.isneginf(self.high)
 
 
 @dataclass(frozen=True)
