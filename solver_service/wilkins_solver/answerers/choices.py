@@ -1,6 +1,6 @@
 """Adds a table's choices and numbers to a yes/no problem, each as one more question."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,7 +55,7 @@ class Choices:
         return np.minimum(np.where(is_known, (1 - slip) * meant + slip * usual, usual), 1).astype(np.float32)
 
 
-def barred_questions(table: Table, asked: Collection[int], *, choices: bool, person: bool) -> list[int]:
+def barred_questions(table: Table, asked: Mapping[int, str], *, choices: bool, person: bool) -> list[int]:
     """What a session leaves unasked: bare codes, what another form covers, and what must wait its turn."""
     pool, barred, coded = table.askable_pool, set[int](), set[int]()
     for question, trait in enumerate(table.traits, len(table.questions)):
@@ -67,11 +67,12 @@ def barred_questions(table: Table, asked: Collection[int], *, choices: bool, per
     count = len(pool) if choices else len(table.questions)
     if len(barred | coded) < count:  # a table of nothing but codes is for those who know them
         barred |= coded
+    waiting = set()
     for question, trait in enumerate(table.traits if choices else (), len(table.questions)):
         first = pool.find(trait.after or "")
-        if first is not None and first not in asked and first not in barred:
-            barred.add(question)
-    return sorted(barred)
+        if first is not None and first not in barred and (first not in asked or asked[first] in trait.unless):
+            waiting.add(question)
+    return sorted(barred | waiting)
 
 
 def _fewer(chances: Chances) -> Chances:

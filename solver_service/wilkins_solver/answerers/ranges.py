@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.traits import Measure
+from wilkins_shared.tables.traits import NOT_APPLICABLE, Measure
 from wilkins_solver.planning.information import shortlist
 
 MOST_RANGES = 6
@@ -61,19 +61,22 @@ class Ranges:
     def likelihood(self, replies: tuple[str, ...]) -> Reals:
         """[item, reply]: NaN where the item's value is unknown."""
         spans = np.array([self._span(reply) for reply in replies])
-        return np.maximum(self._share_below(spans[:, 1]) - self._share_below(spans[:, 0]), 0)
+        shares = np.maximum(self._share_below(spans[:, 1]) - self._share_below(spans[:, 0]), 0)
+        return np.where(self._measure.is_inapplicable[:, None], 0, shares)
 
     def contradicts(self, reply: str) -> NDArray[np.bool_]:
         """[item]"""
         low, high = self.bounds(reply)
-        return (self._measure.high < low) | (self._measure.low > high)
+        return (self._measure.high < low) | (self._measure.low > high) | self._measure.is_inapplicable
 
     def expected(self, item: int) -> str:
+        if self._measure.is_inapplicable[item]:
+            return NOT_APPLICABLE
         return self._words(self._measure.low[item], self._measure.high[item])
 
     def true_option(self, item: int, options: tuple[str, ...]) -> str | None:
         chances = self.likelihood(options)[item]
-        return None if np.isnan(chances).any() else options[int(chances.argmax())]
+        return None if np.isnan(self._low[item]) else options[int(chances.argmax())]
 
     def bounds(self, reply: str) -> tuple[float, float]:
         unit = self._measure.unit

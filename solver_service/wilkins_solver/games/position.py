@@ -76,7 +76,7 @@ class Positions:
             book = self._playbooks.open(setup.strategy)
             problem, policy, words = book.problem, book.policy, ["no", "yes"]
         replies = {move_of(table, kind, text): reply for kind, text, reply in said}
-        asked = [move.index for move in replies if move.kind == "ask"]
+        asked = {move.index: reply for move, reply in replies.items() if move.kind == "ask"}
         is_human = setup.person or setup.hidden
         barred = [*asked, *barred_questions(table, asked, choices=setup.choices, person=is_human)]
         steps, chosen = [], {}

@@ -63,8 +63,8 @@ def test_a_question_waits_for_the_one_it_depends_on_and_codes_are_a_last_resort(
     table = Table(["a", "b"], ["tail?", "ringed?", "plain?"], [[1, 1, 0], [0, 0, 1]])
     names = {"heading": "rings", "text": "rings", "questions": ("ringed?", "plain?"), "states": ("r", "p")}
     waiting = replace(table, traits=(Choice(**names, options=("ringed", "plain"), after="tail?"),))
-    assert barred_questions(waiting, [], choices=True, person=True) == [1, 2, 3]
-    assert barred_questions(waiting, [0], choices=True, person=True) == [1, 2]
+    assert barred_questions(waiting, {}, choices=True, person=True) == [1, 2, 3]
+    assert barred_questions(waiting, {0: "yes"}, choices=True, person=True) == [1, 2]
     coded = replace(table, traits=(Choice(**names, options=("r", "p")),))
     assert barred_questions(coded, [], choices=True, person=True) == [1, 2, 3]
     assert barred_questions(coded.select(questions=names["questions"]), [], choices=True, person=True) == [

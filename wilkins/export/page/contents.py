@@ -36,7 +36,9 @@ def page_contents(table: Table, budget: int, noise: float | None) -> dict[str, A
             yes_no = actions.adviser.positions.after(replace(header.setup, choices=False), ()).problem
     pool, opening = table.askable_pool, header.advice.move
     assert opening is not None  # any budget pays for a guess
-    firsts = enumerate((pool.find(trait.after or "") for trait in table.traits), len(table.questions))
+    firsts = enumerate(
+        ((pool.find(each.after or ""), each.unless) for each in table.traits), len(table.questions)
+    )
     return {
         "names": asdict(names_of(table)),
         "budget": budget,
@@ -44,8 +46,8 @@ def page_contents(table: Table, budget: int, noise: float | None) -> dict[str, A
         "moveCost": header.setup.strategy.move_cost,
         "opening": asdict(opening) | {"index": move_of(table, opening.kind, opening.text).index},
         "costs": [table.cost_of("ask", text) for text in pool.names],
-        "barred": barred_questions(table, range(len(pool)), choices=True, person=True),
-        "waits": [(question, first) for question, first in firsts if first is not None],
+        "barred": barred_questions(table, dict.fromkeys(range(len(pool)), ""), choices=True, person=True),
+        "waits": [(question, first, unless) for question, (first, unless) in firsts if first is not None],
         "cells": table.answers.T.tolist(),
         "traits": [_trait(table, trait) for trait in table.traits],
         **_person(yes_no),

@@ -14,7 +14,7 @@ export class Position {
   constructor(table, said) {
     this.table = table;
     const latest = [...new Map(said.map((each) => [`${each.kind} ${each.index}`, each])).values()];
-    const asked = latest.filter(({ kind }) => kind === "ask").map(({ index }) => index);
+    const asked = new Map(latest.filter(({ kind }) => kind === "ask").map(({ index, reply }) => [index, reply]));
     const telling = latest.filter(({ index, reply }) => !(reply === DONT_KNOW && table.traits.has(index)));
     this.steps = telling.map((each) => steps.get(each) ?? steps.set(each, stepOf(table, each)).get(each));
     this.barred = barredQuestions(table, asked);
@@ -91,6 +91,8 @@ function beliefFrom(evidence) {
 
 function barredQuestions(table, asked) {
   const barred = new Set(table.barred);
-  for (const [question, first] of table.waits) if (!asked.includes(first) && !barred.has(first)) barred.add(question);
-  return new Set([...barred, ...asked]);
+  const waiting = table.waits.filter(
+    ([, first, unless]) => !barred.has(first) && (!asked.has(first) || unless.includes(asked.get(first))),
+  );
+  return new Set([...barred, ...waiting.map(([question]) => question), ...asked.keys()]);
 }

@@ -49,16 +49,21 @@ export class Ranges {
 
   likelihood(reply) {
     const [low, high] = this.span(reply);
-    return filled(this.low.length, (item) => Math.max(this.shareBelow(high, item) - this.shareBelow(low, item), 0));
+    const share = (item) => Math.max(this.shareBelow(high, item) - this.shareBelow(low, item), 0);
+    return filled(this.low.length, (item) => (this.isInapplicable(item) ? 0 : share(item)));
   }
 
   contradicts(reply, item) {
     const [low, high] = this.bounds(reply);
-    return this.stated.high[item] < low || this.stated.low[item] > high;
+    return this.stated.high[item] < low || this.stated.low[item] > high || this.isInapplicable(item);
   }
 
   expected(item) {
-    return this.words(this.stated.low[item], this.stated.high[item]);
+    return this.isInapplicable(item) ? "not applicable" : this.words(this.stated.low[item], this.stated.high[item]);
+  }
+
+  isInapplicable(item) {
+    return this.stated.high[item] === -Infinity;
   }
 
   // The page sends only a bare number, or what `words` wrote.
