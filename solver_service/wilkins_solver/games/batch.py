@@ -16,6 +16,7 @@ class BatchGame(SolvedGame):
 
 class SolvedBatch(BaseModel):
     id: str = Field(description="Send it with the same items to read these games again.")
+    oracle_id: str = Field(description="Of the oracle that hosted every one of them.")
     n: int
     mean_score: float
     solved_rate: float
@@ -46,6 +47,7 @@ class Batch:
         games = [self.finished[position] for position in range(len(self._items))]
         return SolvedBatch(
             id=self._id,
+            oracle_id=self._seat.origin.oracle_id,
             n=len(games),
             mean_score=fmean(game.score for game in games),
             solved_rate=fmean(game.solved for game in games),

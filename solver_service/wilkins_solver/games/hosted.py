@@ -8,7 +8,15 @@ from typing import Any
 from prometheus_client import Histogram
 from pydantic import BaseModel, Field
 
-from wilkins_shared.errors import GameOver, InvalidInput, NotInPool, OracleFailure, TurnConflict, WilkinsError
+from wilkins_shared.errors import (
+    Conflict,
+    GameOver,
+    InvalidInput,
+    NotInPool,
+    OracleFailure,
+    TurnConflict,
+    WilkinsError,
+)
 from wilkins_shared.game import MAX_BUDGET
 from wilkins_shared.interactors import RemoteInteractor
 from wilkins_shared.logs import log_event
@@ -82,12 +90,22 @@ class RemotePlay:
                 return self._finish(seat, game)
 
     def start_or_resume(self, seat: Seat, item: str, game_id: str) -> SolvedGame:
-        """For an id that stands for this item alone."""
-        client = seat.host.client
+        """For an id that stands for this item alone. The game is one of the seat's oracle, and no other."""
+        client, oracle_id = seat.host.client, seat.origin.oracle_id
         with using_own_token(client):
-            client.new_game(item, game_id=game_id)
-            with naming(game_id=game_id):
-                return self._finish(seat, RemoteInteractor(client, game_id))
+            while True:
+                client.new_game(item, game_id=game_id)
+                with naming(game_id=game_id):
+                    game = RemoteInteractor(client, game_id)
+                    if game.oracle_id == oracle_id:
+                        return self._finish(seat, game)
+                if (now := client.info().oracle_id) != oracle_id:
+                    raise Conflict(
+                        f"The oracle changed from {oracle_id} to {now} during this batch. "
+                        "Send it again to play all of its games against the new one.",
+                        cause="oracle_changed",
+                    )
+                game_id += "b"  # another oracle stood in for a while, and has taken the id
 
     def _finish(self, seat: Seat, game: RemoteInteractor) -> SolvedGame:
         if (game.oracle_id, game.store_id) != (seat.origin.oracle_id, seat.origin.store_id):

@@ -1,13 +1,23 @@
 """/solve between two real processes."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from statistics import mean
 
 import pytest
+from prometheus_client import CollectorRegistry
 
 from tests.support.services import wait_until, wilkins, write_pools
 from wilkins import RemoteInteractor, Solver, Table, build_table
 from wilkins.testing import stub_table
+from wilkins_shared.client import OracleClient
+from wilkins_shared.errors import Conflict
+from wilkins_shared.metrics import score_histogram
+from wilkins_solver.games.batch import Batch
+from wilkins_solver.games.hosted import RemotePlay
+from wilkins_solver.games.hosts import Host
+from wilkins_solver.plans.playbooks import Playbooks
+from wilkins_solver.settings import SolverSettings
 
 GAMES = "wilkins_game_score_count"
 
@@ -216,3 +226,32 @@ def test_it_plays_around_blank_cells_and_keeps_the_owners_spelling(services, tmp
     for number in range(16):
         game = solver.call("/solve", {"item": f"item {number}"})
         assert game["solved"] and game["history"] == oracle.call(f"/games/{game['game_id']}")["history"]
+
+
+def test_a_batch_never_mixes_two_oracles(services, tmp_path):
+    """The oracle is swapped between two games, where no game in play can notice it."""
+    pools = write_pools(tmp_path / "pools", 8, 20)
+    oracle = services.oracle("--pools", pools)
+    table, first_id = build_table(oracle.url), oracle.call("/info")["oracle_id"]
+    with (
+        OracleClient(oracle.url) as client,
+        closing(Playbooks(table, SolverSettings(tmp_path, lookahead=False))) as playbooks,
+    ):
+        host = Host("oracle", client)
+        remote = RemotePlay(playbooks, {"oracle": host}, score_histogram(CollectorRegistry()), False)
+        batch = Batch("run", ["item 1", "item 2"], remote, remote.seat(host))
+        batch.play(0)
+        oracle.restart("--stub-seed", 1)
+        with pytest.raises(Conflict, match=f"changed from {first_id}"):
+            batch.play(1)
+        oracle.restart()
+        batch.play(1)
+    result = batch.result()
+    assert {oracle.call(f"/games/{game.game_id}")["oracle_id"] for game in result.games} == {first_id}
+    assert result.oracle_id == first_id and result.solved_rate == 1
+
+
+def test_a_batch_names_its_oracle(oracle, solver):
+    assert (
+        solver.call("/solve/batch", {"items": ["item 1"]})["oracle_id"] == oracle.call("/info")["oracle_id"]
+    )
