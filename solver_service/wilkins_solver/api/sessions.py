@@ -72,4 +72,9 @@ def session_routes(startup: Startup[SolverService], capacity: Capacity) -> APIRo
         action = Action("move", own.kind, own.text) if own else Action("move")
         return await capacity.run(DEFAULT_INTERACTOR, lambda: act(id, request.turn, action))
 
+    @router.post("/{id}/give-up")
+    def give_up(id: str, request: TurnRequest) -> SessionState:
+        """End a session that hides an item, and reveal it."""
+        return act(id, request.turn, Action("give up"))
+
     return router

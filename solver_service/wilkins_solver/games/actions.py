@@ -1,6 +1,7 @@
 """What each action of the caller's does to a session. Nothing here is stored yet."""
 
 import secrets
+from dataclasses import replace
 
 from wilkins_shared.errors import Conflict, GameOver, InvalidInput
 from wilkins_shared.game import Rules
@@ -39,18 +40,20 @@ class Actions:
             raise InvalidInput("Wilkins gives the answers in a hidden game, so it takes only a budget.")
         table = self._playbooks.table
         oracle_can_hide = table.costs is None and not (request.choices and table.traits)  # it knows neither
-        game = (
-            self._oracle.hide(request.budget) if request.hidden and self._oracle and oracle_can_hide else None
-        )
+        hider = self._oracle if request.hidden and oracle_can_hide else None
+        hiding = hider.hide(request.budget) if hider else None
         usual = PERSON_BUDGET if request.person and self._budget == Rules().budget else self._budget
-        budget = game.budget if game else request.budget or usual
-        strategy, edition = self._playbooks.best(game or request), table.edition if table.traits else None
+        budget = hiding.game.budget if hiding else request.budget or usual
+        strategy = self._playbooks.best(hiding.game if hiding else request)
+        edition = table.edition if table.traits else None
         setup = Setup(strategy, budget, self._slip, request.person, request.hidden, request.choices, edition)
-        secret = secrets.choice(table.items) if request.hidden and not game else None
-        return Header(setup, self.adviser.advise(setup, (), budget), secret, game.id if game else None)
+        advice = self.adviser.advise(setup, (), budget)
+        if hiding:
+            return Header(setup, advice, hiding.item, hiding.game.id, hiding.pools)
+        return Header(setup, advice, secrets.choice(table.items) if request.hidden else None)
 
     def judge(self, session: Session, action: Action) -> Entry:
-        if session.header.setup.hidden != (action.name == "move"):
+        if session.header.setup.hidden != (action.name in ("move", "give up")):
             takes = "only moves" if session.header.setup.hidden else "answers, not moves"
             raise InvalidInput(f"This session takes {takes}.")
         if action.name == "undo":
@@ -61,6 +64,8 @@ class Actions:
             return _name_item(session, action, table)
         if (proposed := session.advice.move) is None:
             raise GameOver("The game is over.")
+        if action.name == "give up":
+            return Entry(action, replace(session.advice, move=None), item=self._secret(session.header))
         move = proposed if action.kind is None else _spelt(table, setup, action.kind, action.text or "")
         if action.name == "move":
             return self._hidden_move(session, action, table, move)
@@ -91,20 +96,24 @@ class Actions:
         return Entry(action, advice, said, cost, said[1] if said[::2] == ("guess", "correct") else None)
 
     def _hidden_move(self, session: Session, action: Action, table: Table, move: Proposal) -> Entry:
-        secret, game_id = session.header.secret, session.header.game_id or ""
-        if secret is not None:
-            said = (move.kind, move.text, self.true_reply(session, table, secret, move))
+        header = session.header
+        if header.game_id is None:
+            said = (move.kind, move.text, self.true_reply(session, table, header.secret or "", move))
         elif self._oracle is None:
-            raise Conflict("This game is hosted by an oracle, and this solver has none.")
+            raise Conflict(
+                "This game is hosted by an oracle, and this solver has none.", cause="oracle_changed"
+            )
         else:
-            said = self._oracle.play(game_id, session.turn, move)
+            said = self._oracle.play(header.game_id, header.pools, session.turn, move)
             if said[:2] != (move.kind, move.text):
                 action = Action("move", said[0], said[1])
         entry = self._entry(session, action, said, table.cost_of(*said[:2]))
-        if entry.advice.move is None and entry.item is None:
-            item = self._oracle.reveal(game_id) if self._oracle and secret is None else secret
-            return Entry(action, entry.advice, said, entry.cost, item)
-        return entry
+        return entry if entry.advice.move or entry.item else replace(entry, item=self._secret(header))
+
+    def _secret(self, header: Header) -> str | None:
+        if header.secret is None and header.game_id and self._oracle:
+            return self._oracle.reveal(header.game_id)
+        return header.secret
 
     def true_reply(self, session: Session, table: Table, secret: str, move: Proposal) -> AnyReply:
         if move.kind == "guess" or not table.trait_named(move.text):

@@ -50,7 +50,7 @@ class Fit:
 
     def mismatch(self, outcome: str) -> Conflict:
         heading = f"The solver's table is for other pools than those of {self._host}."
-        return Conflict(" ".join(filter(None, [heading, self.differences(), outcome])))
+        return Conflict(" ".join(filter(None, [heading, self.differences(), outcome])), cause="other_pools")
 
     def check_items(self, items: Sequence[str]) -> None:
         """Refuse items that the host cannot hide, or that the table could never find."""

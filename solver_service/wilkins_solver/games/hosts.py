@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import NotReady, OracleFailure, Unauthorized, WilkinsError
+from wilkins_shared.errors import NotAnOracle, NotReady, OracleFailure, Unauthorized, WilkinsError
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
@@ -64,5 +64,9 @@ def using_own_token(oracle: OracleClient) -> Iterator[None]:
     except Unauthorized as error:
         raise OracleFailure(
             f"The oracle at {oracle.url} refused the solver's token, which is missing or wrong. "
-            "Give both services the same --token, or WILKINS_TOKEN."
+            "Give both services the same --token, or WILKINS_TOKEN.",
+            cause="token_refused",
         ) from error
+    except NotAnOracle as error:
+        error.details["cause"] = "not_an_oracle"
+        raise

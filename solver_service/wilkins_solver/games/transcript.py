@@ -34,15 +34,16 @@ class Setup:
 class Header:
     setup: Setup
     advice: Advice
-    secret: str | None = None  # the hidden item, if the solver hides it
-    game_id: str | None = None  # if the oracle does
+    secret: str | None = None  # the hidden item
+    game_id: str | None = None  # if the oracle answers for it
+    pools: str | None = None  # a digest of that oracle's
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
     """What the caller asked for, in a form that is the same when they ask again."""
 
-    name: Literal["answer", "fact", "move", "undo", "item"]
+    name: Literal["answer", "fact", "move", "undo", "item", "give up"]
     kind: MoveKind | None = None
     text: str | None = None
     answer: AnyReply | None = None
@@ -122,6 +123,8 @@ class Session:
             return None
         if self.referee.solved:
             return "solved"
+        if self.entries and self.entries[-1].action.name == "give up":
+            return "given_up"
         nothing_fits = not self.advice.candidates or (self.advice.none_of_these or 0) > 0.5
         return "none_of_these" if nothing_fits else "out_of_moves"
 

@@ -12,7 +12,7 @@ from wilkins_solver.answerers.states import reply_key
 from wilkins_solver.answerers.styles import DONT_KNOW, Graded
 
 AnyReply = Literal[Graded, "correct", "wrong"] | str  # or an option
-Outcome = Literal["solved", "out_of_moves", "none_of_these"]
+Outcome = Literal["solved", "out_of_moves", "none_of_these", "given_up"]
 
 
 def plain_reply(word: object) -> object:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.solver.games.playing import send, true_answer
+from tests.support.services import write_pools
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +91,39 @@ def test_a_question_costs_the_same_hidden_or_relayed(services, oracle, table, tm
         left.append(hidden["remaining_budget"])
     assert (relayed["remaining_budget"], left) == (12, [12, 9, 6, 3, 0])
     assert hidden["item"] in table.items
+
+
+def test_giving_up_reveals_the_item(either, table):
+    state = send(either, either.call("/solve/sessions", {"hidden": True}), "moves")
+    last = send(either, state, "give-up")
+    assert (last["done"], last["outcome"], last["score"]) == (True, "given_up", 0)
+    assert last["history"] == state["history"]
+    assert true_answer(table, last["item"], state["history"][0]) == state["history"][0]["reply"]
+    assert send(either, state, "give-up") == last
+    send(either, last, "moves", 409)
+    send(either, either.call("/solve/sessions", {}), "give-up", 422)
+
+
+def test_the_planner_never_proposes_what_was_asked(either):
+    """The player's own moves are the ones that the planner would have come to."""
+    state = either.call("/solve/sessions", {"hidden": True})
+    while not state["done"]:
+        assert state["move"]["text"] not in [each["text"] for each in state["history"]]
+        state = send(either, state, "moves", **{"move": state["move"]} if state["turn"] % 2 else {})
+
+
+@pytest.mark.parametrize("change", ["seed", "store", "pools"])
+def test_a_changed_oracle_is_named_as_the_cause_and_the_item_is_still_revealed(services, tmp_path, change):
+    pools = write_pools(tmp_path / "pools", 8, 12)
+    oracle = services.oracle("--pools", pools)
+    solver = services.solver("--oracle", oracle.url)
+    state = solver.call("/solve/sessions", {"hidden": True})
+    if change == "pools":
+        write_pools(pools, 8, 11)
+    oracle.restart(
+        *{"seed": ["--stub-seed", 1], "store": ["--data-dir", tmp_path / "new"], "pools": []}[change]
+    )
+    move = {"kind": "ask", "text": "is it question 11?"}
+    assert send(solver, state, "moves", 409, move=move)["cause"] == "oracle_changed"
+    oracle.kill()
+    assert send(solver, state, "give-up")["item"].startswith("item ")
