@@ -61,6 +61,12 @@ class Measure(Trait):
             raise InvalidInput(f"{self.text!r} needs numbers.")
 
     @property
+    def is_signed(self) -> bool:
+        """Whether a value can be below 0: some item's is, or it is in degrees."""
+        ends = np.array([self.low, self.high])
+        return "°" in self.unit or bool((ends[np.isfinite(ends)] < 0).any())
+
+    @property
     def is_inapplicable(self) -> NDArray[np.bool_]:
         """[item]: its range is `NO_NUMBER`, which no answer fits, whereas any answer fits an unknown one."""
         return np.isneginf(self.high)
