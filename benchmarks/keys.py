@@ -6,8 +6,6 @@ from the item's own cells, and the guess counts.
 
 import argparse
 import math
-import tempfile
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,12 +17,10 @@ from wilkins.export.key import numbered_key
 from wilkins_shared.tables.traits import Choice
 from wilkins_solver.answerers.key_reader import key_problem
 from wilkins_solver.answerers.ranges import Ranges
-from wilkins_solver.games.actions import Actions
+from wilkins_solver.games.actions import Actions, local_actions
 from wilkins_solver.games.transcript import Action, Session
 from wilkins_solver.games.wire import NewSession
 from wilkins_solver.planning.problem import entropy_bits
-from wilkins_solver.plans.playbooks import Playbooks
-from wilkins_solver.settings import SolverSettings
 
 BUDGET = 40  # so that every item is found
 
@@ -74,14 +70,11 @@ def main() -> None:
     for name in ("zoo.csv", "keys/genetta.sdd.xml"):
         table = Table.load(data / name)
         report_printed(name, table)
-        with tempfile.TemporaryDirectory() as folder:
-            settings = SolverSettings(Path(folder), lookahead=False)
-            with closing(Playbooks(table, settings)) as playbooks:
-                actions = Actions(playbooks, settings, None)
-                for choices in (True, False):
-                    mean = np.mean([moves(actions, table, item, choices) for item in table.items])
-                    bound = entropy_bound(table, choices)
-                    print(f"{name:22}choices {choices!s:6}{mean:5.2f} moves, bound {bound:.2f}")
+        with local_actions(table) as actions:
+            for choices in (True, False):
+                mean = np.mean([moves(actions, table, item, choices) for item in table.items])
+                bound = entropy_bound(table, choices)
+                print(f"{name:22}choices {choices!s:6}{mean:5.2f} moves, bound {bound:.2f}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import Any
 import typer
 
 from wilkins.commands.build import build
+from wilkins.commands.cases import play_cases
 from wilkins.commands.demo import demo
 from wilkins.commands.evaluate import evaluate
 from wilkins.commands.fill import fill
@@ -55,6 +56,7 @@ _group(
     fill=fill,
     convert=convert,
     check=check,
+    test=play_cases,
     diff=diff,
     learn=learn,
 )

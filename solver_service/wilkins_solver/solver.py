@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Interactor, Rules
-from wilkins_shared.tables.table import UNKNOWN, Table
+from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.yes_no import table_problem
 from wilkins_solver.games.loop import REPLY_WORDS, PlayedGame, move_named, play_game, step_from_reply
 from wilkins_solver.planning.belief import belief_after, leading_items
@@ -120,7 +120,8 @@ class Solver:
         if move is None:
             return None
         text = self.text(move)
-        yes, bits, if_yes, if_no = self._reasons(steps).effect(move, _checked_limit(limit))
+        reasons = self._reasons(steps)
+        (yes, if_yes, if_no), bits = reasons.effect(move, _checked_limit(limit)), reasons.bits(move)
         planned = self.policy is not None and self.policy.lookup(steps) == move
         return MoveReason(move.kind, text, yes, bits, planned, self._named(if_yes), self._named(if_no))
 
@@ -153,9 +154,8 @@ class Solver:
         return policy
 
     def _reasons(self, steps: Sequence[Step]) -> Reasons:
-        return Reasons(
-            self.problem, self._checked(steps), lambda column: self.table.answers[:, column] == UNKNOWN
-        )
+        steps = self._checked(steps)
+        return Reasons(self.problem, steps, belief_after(self.problem, steps), self.table.allows)
 
     def _named(self, leaders: list[tuple[int, float]]) -> list[tuple[str, float]]:
         return [(self.table.items[item], chance) for item, chance in leaders]

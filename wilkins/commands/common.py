@@ -19,6 +19,10 @@ MoveCostOption = Annotated[float, typer.Option("--move-cost", help="Score lost f
 NoiseOption = Annotated[
     float | None, typer.Option("--noise", help="Chance that an answer differs from the table.")
 ]
+IdentifyFlag = Annotated[
+    bool,
+    typer.Option("--identify", help="For a player who cannot confirm a name: end with the likely items."),
+]
 MarginNoiseOption = Annotated[
     float | None,
     typer.Option("--margin-noise", help="Standard deviation of the real margins around the table's."),

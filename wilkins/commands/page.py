@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from wilkins.commands.common import BudgetOption, JsonFlag, NoiseOption, TableOption, report
+from wilkins.commands.common import BudgetOption, IdentifyFlag, JsonFlag, NoiseOption, TableOption, report
 from wilkins_shared.errors import InvalidInput
 
 NAMES_SHOWN = 5
@@ -17,6 +17,7 @@ def export_page(
     title: Annotated[str, Option(help="The page's heading.")] = "Wilkins",
     budget: BudgetOption = 20,
     noise: NoiseOption = None,
+    identify: IdentifyFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write one HTML file that plays the table from disk or any static host."""
@@ -28,7 +29,7 @@ def export_page(
     if out.suffix.lower() not in (".html", ".htm"):
         raise InvalidInput(f"The page is an HTML file, so its name must end in .html, unlike {out}.")
     played = Table.load(table) if table else bundled_table()
-    page = static_page(played, budget, noise, title)
+    page = static_page(played, budget, noise, title, identify)
     with atomic_write(out) as file:
         size = file.write(page.html.encode(errors="replace"))
     pictures = f" and {len(page.pictures):,} of their pictures" if page.pictures else ""
@@ -37,5 +38,7 @@ def export_page(
         more = f" and {len(left_out) - NAMES_SHOWN:,} more" if len(left_out) > NAMES_SHOWN else ""
         names = ", ".join(map(repr, left_out[:NAMES_SHOWN]))
         lines.append(f"The table's folder has no PNG, JPEG, GIF, WebP or AVIF picture of {names}{more}.")
+    if identify and played.cases:
+        lines.append("It may hold the answers of single past cases, each with its item and nothing else.")
     facts = {"out": str(out), "bytes": size, "items": len(played.items), "pictures": len(page.pictures)}
     report(as_json, facts | {"pictures_left_out": left_out}, "\n".join(lines))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from wilkins.commands.common import BudgetOption, JsonFlag, NoiseOption, TableOption, report
+from wilkins.commands.common import BudgetOption, IdentifyFlag, JsonFlag, NoiseOption, TableOption, report
 from wilkins.commands.serve import DATA_DIR, DatabaseOption, DataDirOption
 from wilkins_shared.errors import InvalidInput
 
@@ -19,8 +19,9 @@ def play(
     budget: BudgetOption = 20,
     noise: NoiseOption = None,
     data_dir: Annotated[Path | None, Option(help="Keep the game here, for `wilkins table learn`.")] = None,
+    identify: IdentifyFlag = False,
 ) -> None:
-    """Think of something, and let Wilkins find it."""
+    """Think of something, and let Wilkins find it. Or let it identify what you cannot name."""
     from wilkins.bundled import bundled_table
     from wilkins.terminal import play_in_terminal
     from wilkins_shared.game import Rules
@@ -30,7 +31,7 @@ def play(
     rules, played = Rules(budget), Table.load(table) if table else bundled_table()
     with TemporaryDirectory() as scratch:
         settings = SolverSettings(data_dir or Path(scratch), rules=rules, noise=noise, lookahead=False)
-        play_in_terminal(played, settings)
+        play_in_terminal(played, settings, identify)
 
 
 def learn(

@@ -58,7 +58,7 @@ def serve_solver(
     from wilkins_shared.tables.table import Table
     from wilkins_shared.web.server import serve
     from wilkins_solver.api.app import solver_app
-    from wilkins_solver.games.fit import narrow
+    from wilkins_solver.games.pool_match import narrow
     from wilkins_solver.settings import SolverSettings
 
     log_as_json()  # so that what is said of the table is in the log

@@ -18,6 +18,7 @@ from wilkins_shared.tables.traits import Choice, Measure, Notes, select_traits
 
 YES, NO, UNKNOWN = 1, 0, -1
 MAX_CELLS = 100_000_000
+RARE_IN_CASES = 0.1
 OPTIONAL_ARRAYS = ("margins", "probabilities", "priors", "costs", "model_labelled")
 # What each array of [item, question] holds where nothing is known.
 BLANK_CELL = {"answers": UNKNOWN, "margins": np.nan, "probabilities": np.nan, "model_labelled": False}
@@ -190,6 +191,13 @@ class Table:
         grades = self.probabilities[cells]
         agrees = (answers != UNKNOWN) & ~np.isnan(grades) & ((grades > 0.5) == (answers == YES))
         return np.where(agrees, grades, plain)
+
+    def allows(self, question: int, yes: bool) -> NDArray[np.bool_]:
+        """[item]: its cell is unknown or gives that answer, or enough of its cases did."""
+        if self.cases is None:
+            return self.answers[:, question] != (NO if yes else YES)
+        chances = self.chances((slice(None), question))
+        return ~((chances if yes else 1 - chances) < RARE_IN_CASES)
 
     def may_lack(self, measure: Measure) -> NDArray[np.bool_]:
         """[item]: some or all of its specimens have nothing to measure."""

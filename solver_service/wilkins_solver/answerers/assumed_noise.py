@@ -21,7 +21,7 @@ class HasOrigin(Protocol):
     def store_id(self) -> str | None: ...
 
 
-def is_exact(table: Table, origin: HasOrigin | None) -> bool:
+def is_from_store_of(table: Table, origin: HasOrigin | None) -> bool:
     """Whether the table and `origin` read from one answer store, and so cannot differ."""
     ours = table.manifest.oracle_id, table.manifest.store_id
     return origin is not None and None not in ours and ours == (origin.oracle_id, origin.store_id)
@@ -34,7 +34,7 @@ def assumed_noise(
     margin_noise: float | None = None,
 ) -> Noise:
     """None for an exact table. Otherwise the rates given, or those measured for it, or a safe default."""
-    if is_exact(table, origin):
+    if is_from_store_of(table, origin):
         return Noise(0.0, 0.0)
     for rates in ((noise, margin_noise), (table.manifest.noise, table.manifest.margin_noise)):
         if rates != (None, None):

@@ -36,7 +36,7 @@ class Choices:
                 chance = self.chances(question, (replies[question],), slip)
                 columns.append(np.hstack([1 - chance, chance]))
             elif len(options.get(question, ())) > 1:
-                columns.append(_fewer(self.chances(question, options[question], slip)))
+                columns.append(fewer_outcomes(self.chances(question, options[question], slip)))
             else:
                 columns.append(np.full((yes_no.items, 2), 0.5, np.float32))
         costs = [self._table.cost_of("ask", trait.text) for trait in self._table.traits]
@@ -55,27 +55,7 @@ class Choices:
         return np.minimum(np.where(is_known, (1 - slip) * meant + slip * usual, usual), 1).astype(np.float32)
 
 
-def barred_questions(table: Table, asked: Mapping[int, str], *, choices: bool, person: bool) -> list[int]:
-    """What a session leaves unasked: bare codes, what another form covers, and what must wait its turn."""
-    pool, barred, coded = table.askable_pool, set[int](), set[int]()
-    for question, trait in enumerate(table.traits, len(table.questions)):
-        parts = set(map(pool.index, trait.questions))
-        if person and isinstance(trait, Choice) and trait.is_coded:
-            coded |= {question} if choices else parts
-        if choices:
-            barred |= parts
-    count = len(pool) if choices else len(table.questions)
-    if len(barred | coded) < count:  # a table of nothing but codes is for those who know them
-        barred |= coded
-    waiting = set()
-    for question, trait in enumerate(table.traits if choices else (), len(table.questions)):
-        first = pool.find(trait.after or "")
-        if first is not None and first not in barred and (first not in asked or asked[first] in trait.unless):
-            waiting.add(question)
-    return sorted(barred | waiting)
-
-
-def _fewer(chances: Chances) -> Chances:
+def fewer_outcomes(chances: Chances) -> Chances:
     if chances.shape[1] > WEIGHED_OPTIONS:  # dealt out in turn, so that the groups stay even
         chances = np.stack([chances[:, at::WEIGHED_OPTIONS].sum(1) for at in range(WEIGHED_OPTIONS)], 1)
     return chances / np.maximum(chances.sum(1, keepdims=True), 1e-30)

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.tables.cases import Cases
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table
 from wilkins_shared.tables.traits import Choice, Measure
@@ -69,6 +70,7 @@ def learn_from(table: Table, games: Sequence[ConfirmedGame], add_items_after: in
             _stretched(table, each, used) if isinstance(each, Measure) else each for each in table.traits
         ),
         priors=_updated_priors(table, used),
+        cases=_with_games(table, table.cases, used, said) if table.cases else None,
         # No oracle gave these answers, so the new table must not pass for an exact one.
         manifest=Manifest(
             source=f"table {table.digest} and {len(used)} confirmed games",
@@ -96,6 +98,23 @@ def _as_yes_no(table: Table, answers: dict[str, str]) -> Iterator[tuple[str, str
             )
         elif text in table.question_pool and reply in ANSWERS:
             yield text, reply
+
+
+def _with_games(table: Table, cases: Cases, games: Sequence[ConfirmedGame], said: _Answers) -> Cases:
+    """Each game is one more case, blank wherever it was not asked."""
+    answers = np.full((len(games), len(table.questions)), UNKNOWN, np.int8)
+    grades = GRADES[said.outcomes]
+    answers[said.games, said.columns] = np.where(grades == 0.5, UNKNOWN, grades > 0.5)
+    ranges = np.full((len(games), len(table.measures), 2), np.nan)
+    for place, measure in enumerate(table.measures):
+        reader = Ranges(measure)
+        for number, game in enumerate(games):
+            with suppress(InvalidInput):
+                ranges[number, place] = reader.bounds(game.answers.get(measure.text, ""))
+    items = np.array([table.item_pool.index(game.item) for game in games])
+    added = Cases(items, answers, ranges, np.zeros(answers.shape, np.bool_)).arrays
+    joined: dict[str, Any] = {name: np.concatenate([old, added[name]]) for name, old in cases.arrays.items()}
+    return replace(cases, **joined)
 
 
 def _stretched(table: Table, measure: Measure, games: Sequence[ConfirmedGame]) -> Measure:

@@ -4,6 +4,7 @@ An item's value lies evenly over its range, and is then blurred, since specimens
 """
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -41,7 +42,8 @@ class Ranges:
             and not (measure.low < measure.high).any()
         )
         self._half_step = 0.5 if self.is_whole else gap / 2
-        self._low = np.where(np.isinf(measure.low), measure.high - spread, measure.low)
+        open_low = np.maximum(measure.high - spread, -np.inf if measure.is_signed else 0)
+        self._low = np.where(np.isinf(measure.low), open_low, measure.low)
         self._high = np.where(np.isinf(measure.high), measure.low + spread, measure.high)
         size = np.minimum(abs(self._low + self._high) / 2, spread)
         blurs = BLUR_OF_RANGE * np.nan_to_num(measure.high - measure.low, posinf=0), BLUR_OF_VALUE * size
@@ -50,13 +52,20 @@ class Ranges:
     def options(self, chances: Reals) -> tuple[str, ...]:
         """The ranges that tell most, when the items have these `chances`."""
         if self._is_count:
-            return tuple(self._words(value, value) for value in self._ends)
+            return tuple(self.words(value, value) for value in self._ends)
+        return self.options_between(self._best_cuts(chances))
+
+    def options_between(self, cuts: Sequence[float]) -> tuple[str, ...]:
         inward = 0.5 if self.is_whole else 0
-        cuts = [-np.inf, *self._best_cuts(chances), np.inf]
-        return tuple(self._words(low + inward, high - inward) for low, high in pairwise(cuts))
+        return tuple(
+            self.words(low + inward, high - inward) for low, high in pairwise([-np.inf, *cuts, np.inf])
+        )
 
     def spelling(self, reply: str) -> str:
-        return self._words(*self.bounds(reply))
+        bounds = self.bounds(reply)
+        if not self._measure.is_signed and any(-np.inf < end < 0 for end in bounds):
+            raise InvalidInput(f"{self._measure.text!r} cannot be below 0.")
+        return self.words(*bounds)
 
     def likelihood(self, replies: tuple[str, ...]) -> Reals:
         """[item, reply]: NaN where the item's value is unknown."""
@@ -72,7 +81,7 @@ class Ranges:
     def expected(self, item: int) -> str:
         if self._measure.is_inapplicable[item]:
             return NOT_APPLICABLE
-        return self._words(self._measure.low[item], self._measure.high[item])
+        return self.words(self._measure.low[item], self._measure.high[item])
 
     def true_option(self, item: int, options: tuple[str, ...]) -> str | None:
         chances = self.likelihood(options)[item]
@@ -104,7 +113,7 @@ class Ranges:
             return (most + outward, np.inf) if low > most else (-np.inf, least - outward)
         return low - outward, high + outward
 
-    def _words(self, low: float, high: float) -> str:
+    def words(self, low: float, high: float) -> str:
         first, last = (
             np.format_float_positional(end + 0.0, 12, fractional=False, trim="-") for end in (low, high)
         )
@@ -125,7 +134,9 @@ class Ranges:
     def _best_cuts(self, chances: Reals) -> list[float]:
         """Adds one cut after another, each where it adds most information."""
         items, weights = shortlist(np.where(np.isnan(self._low), 0, chances + 1e-12), WEIGHED_ITEMS)
-        cuts = np.concatenate([[-np.inf], self._round_cuts(items), [np.inf]])
+        cuts = np.concatenate(
+            [[-np.inf], self.round_cuts(np.append(self._low[items], self._high[items])), [np.inf]]
+        )
         below = self._share_below(cuts, items)
         between = np.maximum(below[:, None, :] - below[:, :, None], 1e-12)  # [item, from, to]
         weights = weights / weights.sum()
@@ -142,9 +153,9 @@ class Ranges:
             chosen = sorted([*chosen, cut])
         return cuts[chosen[1:-1]].tolist()
 
-    def _round_cuts(self, items: NDArray[np.intp]) -> Reals:
-        """A round number near the middle of each gap between the items' ends."""
-        ends = np.unique([self._low[items], self._high[items]])
+    def round_cuts(self, values: Reals) -> Reals:
+        """A round number near the middle of each gap between the values."""
+        ends = np.unique(values)
         ends = ends if len(ends) > 1 else np.append(ends, ends + 1)  # a question needs two options
         steps = 10 ** np.floor(np.log10(np.diff(ends) / 2))
         if self.is_whole:

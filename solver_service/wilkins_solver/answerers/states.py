@@ -9,6 +9,7 @@ from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_shared.tables.traits import Choice
 
 POSSIBLE = 0.2  # of the item's likeliest state; a rarer one counts as a slip
+OR = " | "  # between the states of one reply, whose own names may hold an "or"
 
 
 class States:
@@ -33,19 +34,17 @@ class States:
         return self._choice.options
 
     def spelling(self, reply: str) -> str:
-        return self._choice.options[self.place(reply)]
+        return OR.join(self._choice.options[at] for at in self.places(reply))
 
     def likelihood(self, replies: tuple[str, ...]) -> NDArray[np.floating]:
         """[item, reply]: NaN where the item's state is unknown."""
-        return (
-            self._shares
-            if replies is self._choice.options
-            else self._shares[:, list(map(self.place, replies))]
-        )
+        if replies is self._choice.options:
+            return self._shares
+        return np.stack([self._shares[:, self.places(reply)].sum(axis=1) for reply in replies], axis=1)
 
     def contradicts(self, reply: str) -> NDArray[np.bool_]:
         """[item]"""
-        return ~self._is_possible[:, self.place(reply)]
+        return ~self._is_possible[:, self.places(reply)].any(axis=1)
 
     def expected(self, item: int) -> str:
         return " / ".join(self._choice.options[at] for at in np.flatnonzero(self._is_possible[item]))
@@ -54,11 +53,13 @@ class States:
         shares = self._shares[item]
         return None if np.isnan(shares).any() else self._choice.options[int(shares.argmax())]
 
-    def place(self, reply: str) -> int:
-        if reply_key(reply) not in self._places:
-            listed = ", ".join(map(repr, self._choice.options[:20]))
-            raise InvalidInput(f"{self._choice.text!r} takes one of {listed}, not {reply[:80]!r}.")
-        return self._places[reply_key(reply)]
+    def places(self, reply: str) -> list[int]:
+        """Of the states that a reply names: one, or several that it could be."""
+        for names in ([reply], reply.split(OR.strip()), reply.split(" or ")):
+            if all(reply_key(name) in self._places for name in names):
+                return sorted({self._places[reply_key(name)] for name in names})
+        listed = ", ".join(map(repr, self._choice.options[:20]))
+        raise InvalidInput(f"{self._choice.text!r} takes one of {listed}, or several, not {reply[:80]!r}.")
 
 
 def reply_key(reply: str) -> str:

@@ -13,10 +13,12 @@ EXAMPLES: Examples = {
     "start_session": {
         "You think": {"person": True, "choices": True},
         "You guess": {"hidden": True},
+        "Identify": {"identify": True, "choices": True},
         "One move": {"person": True, "budget": 1},
     },
     "answer": {'In a new "You think" session': {"turn": 1, "answer": "no"}},
     "volunteer": {'In a new "You think" session': {"turn": 1, "question": WATER, "answer": "yes"}},
+    "give_up": {'In a new "You guess" session': {"turn": 1}},
     "undo": {'In a "You think" session, after one answer': {"turn": 2}},
     "name_item": {'In a "One move" session, after one answer': {"turn": 2, "item": "octopus"}},
     "move": {

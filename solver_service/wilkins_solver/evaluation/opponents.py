@@ -14,6 +14,7 @@ from wilkins_shared.interactors import BaseInteractor, LocalInteractor, RemoteIn
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import Origin
+from wilkins_solver.answerers.assumed_noise import is_from_store_of
 from wilkins_solver.answerers.yes_no import yes_no_problem
 from wilkins_solver.solver import check_noise
 
@@ -34,8 +35,7 @@ class Opponent:
     def answers_as(self, table: Table) -> bool:
         """Whether every answer is known to be the one in `table`."""
         if self.origin is not None:
-            made_by = table.manifest.oracle_id, table.manifest.store_id
-            return made_by == (self.origin.oracle_id, self.origin.store_id)
+            return is_from_store_of(table, self.origin)
         if self.table is None or self.noise or self.margin_noise:
             return False
         names_match = (table.items, table.questions) == (self.table.items, self.table.questions)

@@ -1,20 +1,26 @@
 """What each action of the caller's does to a session. Nothing here is stored yet."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from wilkins_shared.errors import Conflict, GameOver, InvalidInput
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import MoveKind
+from wilkins_solver.answerers.cases.answerer import CASE_SLIP
 from wilkins_solver.answerers.person import PERSON_BUDGET
 from wilkins_solver.answerers.styles import ANSWERS, DEFAULT_SLIP, DONT_KNOW
 from wilkins_solver.games.advice import Adviser
 from wilkins_solver.games.hidden import OracleHider, table_reply
-from wilkins_solver.games.position import is_person, move_of
+from wilkins_solver.games.position import is_person
 from wilkins_solver.games.transcript import Action, Entry, Header, Said, Session, Setup
 from wilkins_solver.games.wire import AnyReply, NewSession, Proposal
+from wilkins_solver.planning.identifying import CONFIDENCE
 from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.settings import SolverSettings
 
@@ -32,22 +38,31 @@ class Actions:
         self._playbooks = playbooks
         self._oracle = oracle
         self._budget = settings.rules.budget
-        rates = (settings.noise, playbooks.table.manifest.noise, DEFAULT_SLIP)
-        self._slip = next(rate for rate in rates if rate is not None)
+        self._noise = playbooks.table.manifest.noise if settings.noise is None else settings.noise
 
     def begin(self, request: NewSession) -> Header:
-        if request.hidden and (request.person or request.oracle_id or request.store_id):
+        if request.hidden and (request.person or request.identify or request.oracle_id or request.store_id):
             raise InvalidInput("Wilkins gives the answers in a hidden game, so it takes only a budget.")
-        table = self._playbooks.table
+        if request.confidence is not None and not request.identify:
+            raise InvalidInput('A confidence says when to stop identifying, so it needs "identify": true.')
+        table, person = self._playbooks.table, request.person or request.identify
         oracle_can_hide = table.costs is None and not (request.choices and table.traits)  # it knows neither
         hider = self._oracle if request.hidden and oracle_can_hide else None
         hiding = hider.hide(request.budget) if hider else None
-        usual = PERSON_BUDGET if request.person and self._budget == Rules().budget else self._budget
+        usual = PERSON_BUDGET if person and self._budget == Rules().budget else self._budget
         budget = hiding.game.budget if hiding else request.budget or usual
-        strategy = self._playbooks.best(hiding.game if hiding else request)
-        edition = table.edition if table.traits else None
-        setup = Setup(strategy, budget, self._slip, request.person, request.hidden, request.choices, edition)
-        advice = self.adviser.advise(setup, (), budget)
+        usual_slip = CASE_SLIP if request.identify and table.cases else DEFAULT_SLIP
+        setup = Setup(
+            strategy=self._playbooks.best(hiding.game if hiding else request),
+            budget=budget,
+            slip=usual_slip if self._noise is None else self._noise,
+            person=person,
+            hidden=request.hidden,
+            choices=request.choices,
+            edition=None if table.edition == table.digest else table.edition,
+            confidence=request.confidence or CONFIDENCE if request.identify else None,
+        )
+        advice = self.adviser.advise(setup, (), 0, budget)
         if hiding:
             return Header(setup, advice, hiding.item, hiding.game.id, hiding.pools)
         return Header(setup, advice, secrets.choice(table.items) if request.hidden else None)
@@ -62,6 +77,11 @@ class Actions:
         table = self.adviser.positions.table(setup)
         if action.name == "item":
             return _name_item(session, action, table)
+        if (
+            setup.identifies and action.name == "fact" and session.item is None
+        ):  # it may overturn a conclusion
+            fact = _spelt(table, setup, "ask", action.text or "")
+            return self._entry(session, action, ("ask", fact.text, self._reply_to(table, fact, action)), 0.0)
         if (proposed := session.advice.move) is None:
             raise GameOver("The game is over.")
         if action.name == "give up":
@@ -69,11 +89,12 @@ class Actions:
         move = proposed if action.kind is None else _spelt(table, setup, action.kind, action.text or "")
         if action.name == "move":
             return self._hidden_move(session, action, table, move)
-        said = (move.kind, move.text, self._reply_to(table, move, action.answer or ""))
-        was_asked = said[:2] == (proposed.kind, proposed.text)
-        return self._entry(session, action, said, table.cost_of(*said[:2]) if was_asked else 0.0)
+        said = (move.kind, move.text, self._reply_to(table, move, action))
+        is_free = said[:2] != (proposed.kind, proposed.text) or (setup.identifies and said[2] == DONT_KNOW)
+        return self._entry(session, action, said, 0.0 if is_free else table.cost_of(*said[:2]))
 
-    def _reply_to(self, table: Table, move: Proposal, answer: str) -> AnyReply:
+    def _reply_to(self, table: Table, move: Proposal, action: Action) -> AnyReply:
+        answer = action.answer or ""
         if move.kind == "guess":
             if answer not in GUESS_REPLIES:
                 raise InvalidInput(f"A guess is correct or wrong (yes or no), not {answer[:80]!r}.")
@@ -91,9 +112,10 @@ class Actions:
         return answer
 
     def _entry(self, session: Session, action: Action, said: Said, cost: float) -> Entry:
-        setup = session.header.setup
-        advice = self.adviser.advise(setup, (*session.said, said), session.referee.remaining - cost)
-        return Entry(action, advice, said, cost, said[1] if said[::2] == ("guess", "correct") else None)
+        found = said[1] if said[::2] == ("guess", "correct") else None
+        entry = Entry(action, session.advice, said, cost, found)
+        then, left = session.after(entry), session.referee.remaining - cost
+        return replace(entry, advice=self.adviser.advise(session.header.setup, then.said, then.told, left))
 
     def _hidden_move(self, session: Session, action: Action, table: Table, move: Proposal) -> Entry:
         header = session.header
@@ -118,10 +140,19 @@ class Actions:
     def true_reply(self, session: Session, table: Table, secret: str, move: Proposal) -> AnyReply:
         if move.kind == "guess" or not table.trait_named(move.text):
             return table_reply(table, secret, move)
-        positions, question = self.adviser.positions, move_of(table, move.kind, move.text).index
-        options = positions.after(session.header.setup, session.said).options[question]
+        positions, question = self.adviser.positions, table.askable_pool.index(move.text)
+        options = positions.after(session.header.setup, session.said, session.told).options[question]
         trait = positions.choices(table).traits[question]
         return trait.true_option(table.item_pool.index(secret), options) or DONT_KNOW
+
+
+@contextmanager
+def local_actions(table: Table, noise: float | None = None) -> Iterator[Actions]:
+    """For sessions that are played in this process, and stored nowhere."""
+    with TemporaryDirectory(prefix="wilkins-") as folder:
+        settings = SolverSettings(Path(folder), noise=noise, lookahead=False)
+        with closing(Playbooks(table, settings)) as playbooks:
+            yield Actions(playbooks, settings, None)
 
 
 def is_repeat(entry: Entry, action: Action) -> bool:

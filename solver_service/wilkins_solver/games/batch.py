@@ -28,7 +28,7 @@ class Batch:
     """The same id, items and oracle give the same games, on any replica. Any other three give others."""
 
     def __init__(self, id: str, items: list[str], remote: RemotePlay, seat: Seat) -> None:
-        seat.fit.check_items(items)
+        seat.match.check_items(items)
         self._id = id
         self._items = items
         self._remote = remote

@@ -8,22 +8,25 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from wilkins_shared.tables.table import UNKNOWN
-from wilkins_solver.answerers.styles import ANSWERS, GRADES
-from wilkins_solver.games.advice import Adviser, named
+from wilkins_solver.answerers.choices import Choices
+from wilkins_solver.answerers.styles import GRADES
+from wilkins_solver.games.advice import Adviser, claimed, named
 from wilkins_solver.games.hidden import table_reply
-from wilkins_solver.games.position import move_of
+from wilkins_solver.games.loop import move_named
+from wilkins_solver.games.position import Position
 from wilkins_solver.games.transcript import Session
 from wilkins_solver.games.wire import AnyReply, Candidate, ChoiceProposal, Proposal
 from wilkins_solver.planning.belief import leading
 from wilkins_solver.planning.explanation import Reasons
-from wilkins_solver.planning.problem import Move
+from wilkins_solver.planning.problem import Chances, Move, Step
 
 FIELD_SHOWN = 35
 SIDE_SHOWN = 3
 BRANCHES_SHOWN = 12
 TRACE = 1e-9  # all that is left of an item that an exact answer contradicts
 DOUBT_SHOWN = 0.6
+CONTRASTS_SHOWN = 3
+LEAST_CONTRAST = 0.15  # by which the chances of some reply differ
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,15 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Contrast:
+    """A question, with the reply that points to each of the two likeliest items."""
+
+    question: str
+    leader: AnyReply
+    runner_up: AnyReply
+
+
+@dataclass(frozen=True)
 class Explanation:
     turn: int
     candidates: tuple[Candidate, ...]
@@ -73,56 +85,93 @@ class Explanation:
     branches: Annotated[list[Branch], Field(description="In place of `split`, for a move with options.")]
     doubts: list[Doubt]
     standing: Annotated[Standing | None, Field(description="Of the item that was asked about.")]
+    tells_apart: Annotated[list[Contrast], Field(description="In an identification: what is left to check.")]
+    conflicts: Annotated[list[Clash], Field(description="In an identification: against the likeliest item.")]
 
 
 def explain(adviser: Adviser, session: Session, item: str | None = None) -> Explanation:
-    setup, proposed = session.header.setup, session.advice.move
-    here = adviser.positions.after(setup, session.said)
-    table, choices = here.table, adviser.positions.choices(here.table)
-    said = [(here.proposal(move).text, here.replies[move]) for move, _ in here.steps]
-
-    def excused(question: int) -> NDArray[np.bool_]:
-        if trait := choices.traits.get(question):
-            return ~trait.contradicts(here.replies[Move("ask", question)])
-        cells, grade = table.answers[:, question], GRADES[ANSWERS.index(here.replies[Move("ask", question)])]
-        return (cells == UNKNOWN) | (cells == (grade > 0.5))
-
-    def shown(leaders: list[tuple[int, float]]) -> tuple[Candidate, ...]:
-        return named(table, [each for each in leaders if each[1] > TRACE])
-
-    def split(move: Proposal) -> Split:
-        yes, _, if_yes, if_no = reasons.effect(move_of(table, move.kind, move.text), SIDE_SHOWN)
-        return Split(yes, shown(if_yes), shown(if_no))
-
-    def branches(move: ChoiceProposal) -> Iterator[Branch]:
-        question, slip = table.askable_pool.index(move.text), adviser.positions.slip(setup, session.said)
-        joint = reasons.chances * choices.chances(question, move.options, slip).T  # [option, item]
-        chances = joint.sum(1) / joint.sum()
-        for option in np.argsort(-chances, kind="stable")[:BRANCHES_SHOWN]:
-            if chances[option] > TRACE:
-                leaders = leading(joint[option] / joint[option].sum(), SIDE_SHOWN)
-                yield Branch(move.options[option], float(chances[option]), shown(leaders))
-
-    def standing(row: int) -> Standing:
-        against = []
-        for position, _ in reasons.against(row):
-            if (move := here.steps[position].move).kind == "ask":
-                trait = choices.traits.get(move.index)
-                expected = (
-                    trait.expected(row)
-                    if trait
-                    else table_reply(table, table.items[row], here.proposal(move))
-                )
-                against.append(Clash(*said[position], expected))
-        guessed = ("guess", table.items[row], "wrong") in session.said
-        return Standing(table.items[row], float(reasons.chances[row]), reasons.rank(row), guessed, against)
-
-    reasons = Reasons(here.problem, here.steps, excused)
+    setup, move = session.header.setup, session.advice.move
+    here = adviser.positions.after(setup, session.said, session.told)
+    why = _Explainer(here, adviser.positions.choices(here.table), claimed(setup, here))
+    leaders = leading(why.chances, FIELD_SHOWN)
+    first_two = [row for row, _ in leaders[:2] if setup.identifies]
     return Explanation(
-        session.turn,
-        named(table, leading(reasons.chances, FIELD_SHOWN)),
-        split(proposed) if proposed and not isinstance(proposed, ChoiceProposal) else None,
-        list(branches(proposed)) if isinstance(proposed, ChoiceProposal) else [],
-        [Doubt(*said[position], chance) for position, chance in reasons.doubts(DOUBT_SHOWN)],
-        None if item is None else standing(table.item_pool.index(item)),
+        turn=session.turn,
+        candidates=named(here.table, leaders),
+        split=why.split(move) if move and not isinstance(move, ChoiceProposal) else None,
+        branches=list(why.branches(move)) if isinstance(move, ChoiceProposal) else [],
+        doubts=why.doubts(),
+        standing=None if item is None else why.standing(here.table.item_pool.index(item)),
+        tells_apart=why.contrasts(*first_two) if len(first_two) == 2 else [],
+        conflicts=why.standing(first_two[0]).against if first_two else [],
     )
+
+
+class _Explainer:
+    """Puts names to the planner's reasons."""
+
+    def __init__(self, here: Position, choices: Choices, chances: NDArray[np.float64]) -> None:
+        self.chances = chances
+        self._here, self._table, self._traits = here, here.table, choices.traits
+        self._reasons = Reasons(here.problem, here.steps, here.belief, self._allows)
+
+    def split(self, move: Proposal) -> Split:
+        yes, if_yes, if_no = self._reasons.effect(move_named(self._table, move.kind, move.text), SIDE_SHOWN)
+        return Split(yes, self._shown(if_yes), self._shown(if_no))
+
+    def branches(self, move: ChoiceProposal) -> Iterator[Branch]:
+        question = self._table.askable_pool.index(move.text)
+        joint = self._reasons.chances * self._option_chances(question).T  # [option, item]
+        chances = joint.sum(1) / joint.sum()
+        for place in np.argsort(-chances, kind="stable")[:BRANCHES_SHOWN]:
+            if chances[place] > TRACE:
+                option = self._here.options[question][place]
+                fits = ~self._traits[question].contradicts(option)
+                leaders = leading(fits * joint[place] / joint[place].sum(), SIDE_SHOWN)
+                yield Branch(option, float(chances[place]), self._shown(leaders))
+
+    def doubts(self) -> list[Doubt]:
+        return [Doubt(*self._said(place), chance) for place, chance in self._reasons.doubts(DOUBT_SHOWN)]
+
+    def standing(self, row: int) -> Standing:
+        table, steps, against = self._table, self._here.steps, []
+        for place, _ in self._reasons.against(row):
+            if (move := steps[place].move).kind == "ask":
+                trait, asked = self._traits.get(move.index), self._here.proposal(move)
+                expected = trait.expected(row) if trait else table_reply(table, table.items[row], asked)
+                against.append(Clash(*self._said(place), expected))
+        guessed = Step(Move("guess", row), 0) in steps
+        return Standing(table.items[row], float(self.chances[row]), self._reasons.rank(row), guessed, against)
+
+    def contrasts(self, leader: int, runner_up: int) -> list[Contrast]:
+        """Among the questions with no answer yet, or with "don't know"."""
+        here = self._here
+        gaps = np.subtract(*here.problem.item_rows(np.array([leader, runner_up]), here.belief))
+        distances = (abs(gaps).sum(axis=1, dtype=float) / 2).round(3)
+        distances[[*here.gates.closed, *(move.index for move, _ in here.steps)]] = 0
+        contrasts = []
+        for question, _ in leading(distances * (distances >= LEAST_CONTRAST), CONTRASTS_SHOWN):
+            if question in here.options:
+                gap = np.subtract(*self._option_chances(question)[[leader, runner_up]]).round(3)
+                replies = here.options[question][gap.argmax()], here.options[question][gap.argmin()]
+            else:
+                replies = ("yes", "no") if gaps[question, : len(GRADES)] @ GRADES > 0 else ("no", "yes")
+            contrasts.append(Contrast(self._table.askable_pool.names[question], *replies))
+        return contrasts
+
+    def _allows(self, question: int, yes: bool) -> NDArray[np.bool_]:
+        trait = self._traits.get(question)
+        return (
+            ~trait.contradicts(self._here.replies[question]) if trait else self._table.allows(question, yes)
+        )
+
+    def _option_chances(self, question: int) -> Chances:
+        assert self._here.option_chances  # or there would be no options
+        return self._here.option_chances(question)
+
+    def _said(self, place: int) -> tuple[str, AnyReply]:
+        question = self._here.steps[place].move.index
+        return self._table.askable_pool.names[question], self._here.replies[question]
+
+    def _shown(self, leaders: list[tuple[int, float]]) -> tuple[Candidate, ...]:
+        return named(self._table, [each for each in leaders if each[1] > TRACE])

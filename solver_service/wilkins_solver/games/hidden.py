@@ -39,10 +39,10 @@ class OracleHider:
         self._table = table
 
     def hide(self, budget: int | None) -> Hiding:
-        _, fit = self._host.meet(self._table)
-        item = secrets.choice(fit.items.shared)
+        _, match = self._host.meet(self._table)
+        item = secrets.choice(match.items.shared)
         with using_own_token(self._oracle):
-            return Hiding(self._oracle.new_game(item, budget), item, _digest(fit.pools))
+            return Hiding(self._oracle.new_game(item, budget), item, _digest(match.pools))
 
     def play(self, game_id: str, pools: str | None, turn: int, move: Proposal) -> Said:
         """The move that the oracle has for `turn`: another, if a race or a crash put one there first."""

@@ -23,9 +23,9 @@ from wilkins_shared.logs import log_event
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import Origin, Turn
-from wilkins_solver.games.fit import Fit
 from wilkins_solver.games.hosts import Host, using_own_token
 from wilkins_solver.games.loop import move_named, play_game, step_from_reply
+from wilkins_solver.games.pool_match import PoolMatch
 from wilkins_solver.planning.problem import Step
 from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.settings import DEFAULT_INTERACTOR
@@ -47,7 +47,7 @@ class Seat:
 
     host: Host
     origin: Origin
-    fit: Fit
+    match: PoolMatch
     playbooks: Playbooks
 
 
@@ -71,8 +71,8 @@ class RemotePlay:
         return self._hosts[name]
 
     def seat(self, host: Host) -> Seat:
-        origin, fit = host.meet(self._playbooks.table)
-        return Seat(host, origin, fit, self._playbooks.narrowed(fit.items.shared, fit.questions.shared))
+        origin, match = host.meet(self._playbooks.table)
+        return Seat(host, origin, match, self._playbooks.narrowed(match.items.shared, match.questions.shared))
 
     def resume(self, host: Host, game_id: str) -> SolvedGame:
         with using_own_token(host.client):
@@ -81,11 +81,11 @@ class RemotePlay:
     def start(self, host: Host, item: str | None) -> SolvedGame:
         seat = self.seat(host)
         if item is not None:
-            seat.fit.check_items([item])
-        elif seat.fit.items.lacking and not self._has_own_pools:
-            raise seat.fit.mismatch("Name an item that the table has, or give the solver --pools.")
+            seat.match.check_items([item])
+        elif seat.match.items.lacking and not self._has_own_pools:
+            raise seat.match.mismatch("Name an item that the table has, or give the solver --pools.")
         with using_own_token(host.client):
-            game = RemoteInteractor(host.client, item=item or seat.fit.item_to_hide())
+            game = RemoteInteractor(host.client, item=item or seat.match.item_to_hide())
             with naming(game_id=game.game_id):
                 return self._finish(seat, game)
 
@@ -118,7 +118,7 @@ class RemotePlay:
             except NotInPool as error:
                 before, seat = seat, self.seat(seat.host)
                 if seat.playbooks is before.playbooks:
-                    raise seat.fit.mismatch(f"It refused a move: {error}") from error
+                    raise seat.match.mismatch(f"It refused a move: {error}") from error
         raise OracleFailure(f"The oracle at {seat.host.client.url} refuses turns that it has no record of.")
 
     def _play(self, seat: Seat, game: RemoteInteractor) -> SolvedGame:
@@ -128,7 +128,7 @@ class RemotePlay:
             play_game(book.table, book.problem, book.policy, game, _known_steps(book.table, game.history))
             self._scores.observe(game.score())
             log_event("solve", game_id=game.game_id, moves=game.queries_used, score=round(game.score(), 4))
-        if not game.solved and seat.fit.items.lacking:
+        if not game.solved and seat.match.items.lacking:
             _check_loss(seat, game.game_id)
         return SolvedGame(
             game_id=game.game_id,
@@ -154,8 +154,8 @@ def naming(**details: Any) -> Iterator[None]:
 def _check_loss(seat: Seat, game_id: str) -> None:
     """A game that someone else began shows its item only at the end, or never if the table gave up first."""
     item = seat.host.client.game(game_id).item
-    if item is None or item not in seat.fit.table.item_pool:
-        raise seat.fit.mismatch("This game's item is not one that the table can find.")
+    if item is None or item not in seat.match.table.item_pool:
+        raise seat.match.mismatch("This game's item is not one that the table can find.")
 
 
 def _known_steps(table: Table, history: list[tuple[str, str, str]]) -> list[Step]:

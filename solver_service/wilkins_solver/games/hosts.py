@@ -11,7 +11,7 @@ from wilkins_shared.logs import log_event
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 from wilkins_shared.wire import Origin
-from wilkins_solver.games.fit import Fit
+from wilkins_solver.games.pool_match import PoolMatch
 
 POLL_SECONDS = 3.0
 
@@ -23,22 +23,22 @@ class Host:
         self.name = name
         self.client = client
         self._check = check
-        self._fit: Fit | None = None
+        self._match: PoolMatch | None = None
 
-    def meet(self, table: Table) -> tuple[Origin, Fit]:
+    def meet(self, table: Table) -> tuple[Origin, PoolMatch]:
         """Ask who the host is now. It raises unless `table` can play there."""
         with using_own_token(self.client):
             origin, pools = self.client.info(), self.client.pools()
         if self._check:
             self._check(table, origin, pools)
-        fit = self._fit
-        if fit is None or fit.table is not table or fit.pools is not pools:
-            self._fit = fit = Fit(table, pools, f"{self.name!r} at {self.client.url}")
-            if differences := fit.differences():
+        match = self._match
+        if match is None or match.table is not table or match.pools is not pools:
+            self._match = match = PoolMatch(table, pools, f"{self.name!r} at {self.client.url}")
+            if differences := match.differences():
                 log_event("table_mismatch", logging.WARNING, host=self.name, message=differences)
-        if not fit.is_usable:
-            raise fit.mismatch("Give it another --table, or none, so that it builds its own.")
-        return origin, fit
+        if not match.is_usable:
+            raise match.mismatch("Give it another --table, or none, so that it builds its own.")
+        return origin, match
 
     def watch(self, served: Callable[[], Table], stopping: threading.Event) -> None:
         """Meet the host every few seconds, so that a change or a fault shows before a game needs it."""

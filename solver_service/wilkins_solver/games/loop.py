@@ -48,9 +48,10 @@ def play_game(
     return PlayedGame(is_solved(played), len(played), tuple(history), tuple(played))
 
 
-def move_named(table: Table, kind: str, text: str) -> Move:
+def move_named(table: Table, kind: str, text: str, *, choices: bool = False) -> Move:
+    """With `choices`, a trait is a question too."""
     if kind == "ask":
-        return Move("ask", table.question_pool.index(text))
+        return Move("ask", (table.askable_pool if choices else table.question_pool).index(text))
     if kind == "guess":
         return Move("guess", table.item_pool.index(text))
     raise InvalidInput(f"A move is 'ask' or 'guess', not {kind!r}.")

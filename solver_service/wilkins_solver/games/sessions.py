@@ -69,7 +69,7 @@ class Sessions:
         if not self._store.ledger.append(session.id, session.turn, _ENTRY.dump_python(entry), closes=ends):
             return self.read(session.id)
         played = session.after(entry)
-        if ends:
+        if ends and not session.header.setup.identifies:  # which has no score
             self._scores.observe(played.referee.score)
             log_event(
                 "session_over", id=played.id, moves=len(played.history), score=round(played.referee.score, 4)

@@ -1,6 +1,7 @@
 """A session as it is stored. An entry holds the advice that was given, so any reply can be given again."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from wilkins_shared.game import Referee, Rules
@@ -27,7 +28,12 @@ class Setup:
     person: bool = False
     hidden: bool = False
     choices: bool = False
-    edition: str | None = None  # of the table, if it has traits
+    edition: str | None = None  # of the table, if it has traits or cases
+    confidence: float | None = None  # at which an identification stops
+
+    @property
+    def identifies(self) -> bool:
+        return self.confidence is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +83,8 @@ class Session:
         standing, history = self.standing, self.history
         if entry.said:
             proposed = self.advice.move if self.header.setup.hidden else None
-            exchange = Exchange(*entry.said, not entry.cost, proposed, entry.advice.in_play)
+            volunteered = entry.action.name == "fact" and not entry.cost
+            exchange = Exchange(*entry.said, volunteered, proposed, entry.advice.in_play)
             standing, history = (*standing, entry), (*history, exchange)
         elif entry.action.name == "undo" and not self.is_named:
             standing, history = standing[:-1], history[:-1]
@@ -97,6 +104,12 @@ class Session:
     @property
     def said(self) -> tuple[Said, ...]:
         return tuple(entry.said for entry in self.standing if entry.said)
+
+    @property
+    def told(self) -> int:
+        """How many facts opened an identification."""
+        names = (entry.action.name for entry in self.standing if self.header.setup.identifies)
+        return sum(1 for _ in takewhile("fact".__eq__, names))
 
     @property
     def referee(self) -> Referee:
@@ -125,8 +138,11 @@ class Session:
             return "solved"
         if self.entries and self.entries[-1].action.name == "give up":
             return "given_up"
-        nothing_fits = not self.advice.candidates or (self.advice.none_of_these or 0) > 0.5
-        return "none_of_these" if nothing_fits else "out_of_moves"
+        if not self.advice.candidates or (self.advice.none_of_these or 0) > 0.5:
+            return "none_of_these"
+        if (confidence := self.header.setup.confidence) is None:
+            return "out_of_moves"
+        return "identified" if self.advice.candidates[0].probability >= round(confidence, 5) else "undecided"
 
     def state(self) -> SessionState:
         setup, advice, referee = self.header.setup, self.advice, self.referee
@@ -138,8 +154,9 @@ class Session:
             candidates=advice.candidates,
             none_of_these=advice.none_of_these,
             in_play=advice.in_play,
+            confidence=setup.confidence,
             budget=setup.budget,
-            queries_used=sum(not exchange.volunteered for exchange in self.history),
+            queries_used=sum(entry.cost > 0 for entry in self.standing),
             remaining_budget=round(referee.remaining, 6),
             solved=referee.solved,
             outcome=self.outcome,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_solver.planning.belief import belief_after, item_chances, leading_items, move_chances
+from wilkins_solver.planning.belief import belief_after, item_chances, leading, move_chances
 from wilkins_solver.planning.information import information
 from wilkins_solver.planning.problem import TINY, Move, Problem, Step, entropy_bits
 
@@ -20,8 +20,7 @@ CLASH = 0.5 + 1e-6  # between two grades: "no" clashes with "probably", and "don
 
 class MoveEffect(NamedTuple):
     chance_of_yes: float  # for a guess, that it is correct
-    bits: float  # what the outcome is expected to tell
-    if_yes: list[tuple[int, float]]  # the items that would then lead
+    if_yes: list[tuple[int, float]]  # the items that would then lead, of those that allow the reply
     if_no: list[tuple[int, float]]
 
 
@@ -29,11 +28,8 @@ class MoveEffect(NamedTuple):
 class Reasons:
     problem: Problem
     steps: Sequence[Step]
-    excused: Callable[[int], NDArray[np.bool_]]  # for a question, the items that no answer to it clashes with
-
-    @cached_property
-    def belief(self) -> NDArray[np.float64]:
-        return belief_after(self.problem, self.steps)
+    belief: NDArray[np.float64]  # after them
+    allows: Callable[[int, bool], NDArray[np.bool_]]  # for a question and a yes or no, the items that fit
 
     @cached_property
     def chances(self) -> NDArray[np.float64]:
@@ -42,12 +38,22 @@ class Reasons:
 
     def effect(self, move: Move, limit: int) -> MoveEffect:
         """How `move` would divide the candidates."""
-        problem, replies = self.problem, self._replies(move)
-        outcomes = replies @ self.chances
-        bits = information(problem, self.belief)[move.index] if move.kind == "ask" else entropy_bits(outcomes)
-        beliefs = (belief_after(problem, [*self.steps, Step(move, end)]) for end in (len(replies) - 1, 0))
-        yes = min(1.0, float(np.linspace(0, 1, len(replies)) @ outcomes))
-        return MoveEffect(yes, abs(float(bits)), *(leading_items(problem, each, limit) for each in beliefs))
+        outcomes = self._replies(move) @ self.chances
+
+        def side(yes: bool) -> list[tuple[int, float]]:
+            belief = belief_after(self.problem, [*self.steps, Step(move, yes * (len(outcomes) - 1))])
+            fits = self.allows(move.index, yes) if move.kind == "ask" else True
+            return leading(item_chances(self.problem, belief) * fits, limit)
+
+        return MoveEffect(
+            min(1.0, float(np.linspace(0, 1, len(outcomes)) @ outcomes)), side(True), side(False)
+        )
+
+    def bits(self, move: Move) -> float:
+        """What the outcome of `move` is expected to tell."""
+        if move.kind == "ask":
+            return float(information(self.problem, self.belief)[move.index])
+        return abs(float(entropy_bits(self._replies(move) @ self.chances)))
 
     def rank(self, item: int) -> int:
         """From 1."""
@@ -77,7 +83,7 @@ class Reasons:
             grades = np.linspace(0, 1, len(replies))
             clashes = abs(grades @ replies - grades[outcome]) > CLASH
             if move.kind == "ask":
-                clashes &= ~self.excused(move.index)
+                clashes &= ~self.allows(move.index, bool(grades[outcome] > 0.5))
             comparisons.append((replies[outcome], clashes))
         return comparisons
 

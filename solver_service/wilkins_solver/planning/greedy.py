@@ -12,13 +12,15 @@ from wilkins_solver.planning.information import NEGLIGIBLE_SHARE, information
 from wilkins_solver.planning.problem import NO_ITEM, TINY, Move, Problem, Step, entropy_bits, is_solved
 
 USEFUL_BITS = 1e-4
-WORTH_A_MOVE = 0.05  # bits
-LAST_GUESSES = 4  # so many may always end a game
 LAST_QUESTION_ITEMS = 32
 
 
 def greedy_move(
-    problem: Problem, steps: Sequence[Step], budget: float | None = None, barred: Collection[int] = ()
+    problem: Problem,
+    steps: Sequence[Step],
+    budget: float | None = None,
+    barred: Collection[int] = (),
+    belief: NDArray[np.float64] | None = None,  # after `steps`, if the caller has it
 ) -> Move | None:
     """The move after `steps`, on `budget` if given, and asking no `barred` question. None at the end."""
     if is_solved(steps):
@@ -29,7 +31,8 @@ def greedy_move(
     left = (problem.budget if budget is None else budget) - spent + COST_TOLERANCE
     untried = np.ones(problem.items + 1, np.bool_)
     untried[[*guessed, NO_ITEM]] = False
-    belief = np.where(untried[problem.item_of], np.maximum(belief_after(problem, steps), TINY), 0.0)
+    belief = belief_after(problem, steps) if belief is None else belief
+    belief = np.where(untried[problem.item_of], np.maximum(belief, TINY), 0.0)
     if left < problem.guess_cost or not belief.any():
         return None
     belief /= belief.sum()
@@ -41,8 +44,12 @@ def greedy_move(
         question = _last_question(problem, belief, askable, spent, left)
     else:
         misses = sum(1 for _ in takewhile(lambda step: step.move.kind == "guess", reversed(steps)))
-        must_ask = misses >= problem.tactics.most_misses and left > LAST_GUESSES + 0.5
-        question = _telling_question(problem, belief, askable, left, must_ask)
+        # Wrong guesses cast doubt on earlier answers, and a question can bring back what those pushed away.
+        is_lost = misses >= problem.tactics.most_misses
+        question = _last_question(problem, belief, askable, spent, left) if is_lost else None
+        if question is None:
+            power = problem.tactics.power_after_a_miss if guessed else problem.tactics.volume_power
+            question = _telling_question(problem, belief, askable, left, power)
     if question is not None:
         return Move("ask", question)
     return Move("guess", int(np.argmax(np.round(problem.by_item(belief), 12))))
@@ -58,15 +65,15 @@ def most_telling(
 
 
 def _telling_question(
-    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float, must_ask: bool
+    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float, power: float
 ) -> int | None:
     """The question that tells most about the items within reach, or None if guessing the leader does more."""
     chances = problem.by_item(belief)
-    volumes = _item_volumes(chances, left / problem.question_costs.min(), problem.tactics.volume_power)
+    volumes = _item_volumes(chances, left / problem.question_costs.min(), power)
     weights = belief * (volumes / np.maximum(chances, TINY))[problem.item_of]
     question, bits = most_telling(problem, weights, askable)
-    if question is None or (must_ask and bits >= WORTH_A_MOVE):
-        return question
+    if question is None:
+        return None
     # A guess is a question too, and one that saves the last move if it is right.
     lead = float(chances.max())
     rival = bits * problem.guess_cost / problem.question_costs[question]
@@ -90,7 +97,7 @@ def _item_volumes(chances: NDArray[np.float64], moves: float, power: float) -> N
 def _last_question(
     problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], spent: float, left: float
 ) -> int | None:
-    """Only guesses can follow, so each question's value is exact. None if guessing at once is as good."""
+    """The best question if only guesses follow, by its exact value. None if guessing at once is as good."""
     chances = problem.by_item(belief)
     leaders = np.argsort(-chances, kind="stable")[:LAST_QUESTION_ITEMS]
     joint = chances[leaders, None, None] * problem.item_rows(leaders, belief)  # [leader, question, outcome]

@@ -58,6 +58,7 @@ def choose_move(
     steps: Sequence[Step],
     budget: float | None = None,
     barred: Collection[int] = (),
+    belief: NDArray[np.float64] | None = None,  # after `steps`, if the caller has it
 ) -> Move | None:
     """The plan's move, or else the greedy one. A plan is no use on a smaller `budget` than its own."""
     if is_solved(steps):
@@ -66,4 +67,4 @@ def choose_move(
         planned = policy.lookup(steps)
         if planned is not None and not (planned.kind == "ask" and planned.index in barred):
             return planned
-    return greedy_move(problem, steps, budget, barred)
+    return greedy_move(problem, steps, budget, barred, belief)

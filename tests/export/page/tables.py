@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.solver.games.playing import small_table
 from wilkins import Table
+from wilkins_shared.tables.traits import NO_NUMBER
 
 
 def plain(folder):
@@ -59,6 +60,16 @@ def key(folder):
         lines.append(",".join([f"Taxon {number}", f"{rng.uniform(1, 3):.3f}", *cells]))
     (folder / "key.csv").write_text("\n".join(lines))
     return Table.load(folder / "key.csv")
+
+
+def dependent(folder):
+    """A length that waits for a colour, and that the items of one colour lack."""
+    table = key(folder)
+    colour, length = table.trait_named("colour"), table.trait_named("length")
+    has_it = table.answers[:, table.question_pool.index(colour.questions[-1])] == 1
+    low, high = (np.where(has_it, *ends) for ends in zip(NO_NUMBER, (length.low, length.high), strict=True))
+    lacking = replace(length, low=low, high=high, unless=colour.options[-1:])
+    return replace(table, traits=tuple(lacking if each is length else each for each in table.traits))
 
 
 def single(folder):

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from tests.export.page import tables
-from tests.export.page.twins import served_player, twin_game, worth
+from tests.export.page.twins import twin_game, worth
+from tests.solver.games import logs
 from wilkins.export.page.document import static_page
+from wilkins_solver.games.actions import local_actions
 
 pytestmark = pytest.mark.timeout(300)
 
@@ -16,12 +18,16 @@ GAMES = 6
 TIE, SHARE_OF_TIES = 1e-4, 0.02
 
 
-def play(visit, folder, table, budget, noise=None):
+def play(visit, folder, table, budget, noise=None, identify=False):
     """Gives the turns, and for each that differs, how far apart the two moves' worth is."""
-    (folder / "page.html").write_bytes(static_page(table, budget, noise).html.encode())
+    (folder / "page.html").write_bytes(static_page(table, budget, noise, identify=identify).html.encode())
     page, rng = visit((folder / "page.html").as_uri()), np.random.default_rng(0)
-    with served_player(table, folder, noise) as actions:
-        turns = [turn for _ in range(GAMES) for turn in twin_game(page, actions, table, rng, budget)]
+    with local_actions(table, noise) as actions:
+        turns = [
+            turn
+            for _ in range(GAMES)
+            for turn in twin_game(page, actions, table, rng, budget, identify=identify)
+        ]
         gaps = []
         for turn in (turn for turn in turns if not turn.agrees):
             ours, theirs = turn.session.advice.move, turn.page_move
@@ -87,3 +93,15 @@ def test_the_same_moves_candidates_and_reasons(visit, tmp_path, make, budget, no
 def test_where_equal_items_are_sampled_the_moves_are_as_good(visit, tmp_path):
     turns, gaps = play(visit, tmp_path, tables.long(tmp_path), 20)
     assert len(gaps) < len(turns) / 3 and max(gaps, default=0) < 0.01
+
+
+@pytest.mark.parametrize(
+    "make", [tables.priced, tables.blanks, tables.key, tables.dependent, tables.single, logs.signs, logs.wide]
+)
+def test_the_same_identifications(visit, tmp_path, make):
+    turns, gaps = play(visit, tmp_path, make(tmp_path), 20, identify=True)
+    assert len(gaps) <= max(1, SHARE_OF_TIES * len(turns)) and max(gaps, default=0) < TIE
+    for turn in (turn for turn in turns if turn.agrees):
+        assert_alike(turn.page_state, turn.state)
+        assert_alike(turn.page_explanation, turn.explanation)
+    assert sum(turn.page_state["done"] for turn in turns) == GAMES

@@ -6,7 +6,7 @@ import pytest
 from wilkins import Table
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.traits import Choice, Measure
-from wilkins_solver.answerers.choices import barred_questions
+from wilkins_solver.answerers.gates import gates
 from wilkins_solver.answerers.ranges import MOST_RANGES, Ranges
 
 
@@ -63,11 +63,17 @@ def test_a_question_waits_for_the_one_it_depends_on_and_codes_are_a_last_resort(
     table = Table(["a", "b"], ["tail?", "ringed?", "plain?"], [[1, 1, 0], [0, 0, 1]])
     names = {"heading": "rings", "text": "rings", "questions": ("ringed?", "plain?"), "states": ("r", "p")}
     waiting = replace(table, traits=(Choice(**names, options=("ringed", "plain"), after="tail?"),))
-    assert barred_questions(waiting, {}, choices=True, person=True) == [1, 2, 3]
-    assert barred_questions(waiting, {0: "yes"}, choices=True, person=True) == [1, 2]
+    assert gates(waiting, {}, choices=True, person=True) == ({1, 2}, {3: 0})
+    assert gates(waiting, {0: "yes"}, choices=True, person=True) == ({1, 2}, {})
+    needless = replace(table, traits=(replace(waiting.traits[0], unless=("no",)),))
+    assert gates(needless, {0: "no"}, choices=True, person=True) == ({1, 2, 3}, {})
     coded = replace(table, traits=(Choice(**names, options=("r", "p")),))
-    assert barred_questions(coded, [], choices=True, person=True) == [1, 2, 3]
-    assert barred_questions(coded.select(questions=names["questions"]), [], choices=True, person=True) == [
-        0,
-        1,
-    ]
+    assert gates(coded, {}, choices=True, person=True).closed == {1, 2, 3}
+    assert gates(coded.select(questions=names["questions"]), {}, choices=True, person=True).closed == {0, 1}
+
+
+def test_a_negative_value_is_refused_where_no_item_has_one():
+    with pytest.raises(InvalidInput, match="below 0"):
+        ranges([1, 50], unit="mm").spelling("-3")
+    assert ranges([1, 50], unit="°C").spelling("-3") == "-3 °C"
+    assert ranges([-1, 50]).spelling("-3") == "-3"

@@ -11,6 +11,7 @@ from tests.solver.games.playing import play, play_on, send, true_answer
 from wilkins.commands import people
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.table import Table
+from wilkins_shared.tables.traits import Notes
 from wilkins_solver.answerers.learning import ConfirmedGame, learn_from
 from wilkins_solver.answerers.styles import ANSWERS
 
@@ -141,3 +142,23 @@ def test_priors_follow_a_favourite_but_not_chance(table):
     assert priors([3]).max() < 1.1
     assert priors(np.random.default_rng(0).integers(0, 40, 60)).max() < 1.5
     assert priors([3] * 20 + list(range(10)))[3] > 15
+
+
+def test_identifying_in_the_terminal(table, tmp_path, monkeypatch):
+    notes = Notes(second_names={"Item 11": "Undecimus"}, descriptions={"Item 11": "Keep it dry."})
+    replace(table, notes=notes).save(tmp_path / "key.npz")
+
+    def type_in(prompt):
+        text = prompt.partition(". ")[2].strip()
+        return true_answer(table, "Item 11", {"kind": "ask", "text": text}) if text else ""
+
+    monkeypatch.setattr("builtins.input", type_in)
+    shown = run(people.play, "--table", tmp_path / "key.npz", "--identify")
+    assert re.search(r"most likely Item 11.\n +9\d%  Item 11 \(Undecimus\)\n +Keep it dry.", shown)
+    assert "To be surer, check" in shown
+
+
+def test_several_places_in_the_terminal(tmp_path):
+    (tmp_path / "key.csv").write_text("name,colour\na,blue\nb,green\nc,red\nd,red\n")
+    shown = run(people.play, "--table", tmp_path / "key.csv", "--identify", typed="1, 2\n")
+    assert "do not settle it" in shown and re.findall(r"4\d%  (\w)", shown) == ["a", "b"]

@@ -145,3 +145,14 @@ def test_the_item_is_named_once(solver):
     assert send(solver, last, "item", animal="ITEM 9") == named
     send(solver, named, "item", 409, item="Item 8")
     send(solver, named, "undo", 409)
+
+
+def test_each_side_of_a_question_lists_only_items_that_it_is_true_of(solver, table):
+    """Late in a game the leader would lead after either answer."""
+    state = solver.call("/solve/sessions", {"person": True})
+    while not state["done"]:
+        move, split = state["move"], why(solver, state)["split"]
+        for side in ("yes", "no"):
+            assert {true_answer(table, each["item"], move) for each in split[f"if_{side}"]} == {side}
+        answer = "no" if move["kind"] == "guess" else true_answer(table, "Item 4", move)
+        state = send(solver, state, "answers", answer=answer)

@@ -49,10 +49,12 @@ def test_it_prefers_the_cheaper_of_two_equal_questions():
 
 
 def test_wrong_guesses_give_way_to_a_question_if_the_tactics_say_so():
-    problem = yes_no_problem(random_answers(0, 30, 20), priors=4.0 ** -np.arange(30))
+    problem = yes_no_problem(
+        random_answers(0, 30, 20), priors=3.0 ** -np.arange(30), budget=6, move_cost=0.002
+    )
     missed = [Step(Move("guess", item), 0) for item in (0, 1)]
     assert greedy_move(problem, missed) == Move("guess", 2)
     polite = replace(problem, tactics=Tactics(most_misses=2))
     assert greedy_move(polite, missed[:1]) == Move("guess", 1)
-    assert greedy_move(polite, missed).kind == "ask"
-    assert greedy_move(polite, missed, budget=6) == Move("guess", 2)
+    assert greedy_move(polite, missed).kind == "ask"  # it brings within reach what four guesses would miss
+    assert greedy_move(polite, missed, budget=15) == Move("guess", 2)

@@ -38,7 +38,7 @@ def test_a_narrow_question_is_not_taken_for_a_wide_one():
     problem = small_ragged(0)
     assert problem.question_needs.tolist() == [3, 2, 2, 3]  # a yes/no question needs two guesses to pay
     assert len(move_chances(problem, Move("ask", 2))) == 3
-    effect = Reasons(problem, [], lambda _: np.zeros(9, bool)).effect(Move("ask", 0), 1)
+    effect = Reasons(problem, [], problem.prior, lambda *_: np.ones(9, bool)).effect(Move("ask", 0), 1)
     assert effect.chance_of_yes == pytest.approx(problem.prior @ problem.dense[:, 0, 1])
 
 

@@ -2,10 +2,7 @@
 
 import json
 import math
-from contextlib import closing
 from dataclasses import asdict, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -13,51 +10,92 @@ from numpy.typing import NDArray
 
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice, Measure
-from wilkins_solver.answerers.choices import barred_questions
+from wilkins_solver.answerers.cases.answerer import IF_YES, PastCases
+from wilkins_solver.answerers.cases.slots import BinSlots
+from wilkins_solver.answerers.gates import gates
 from wilkins_solver.answerers.person import STRANGER_DRIFT, PersonLikelihood
 from wilkins_solver.answerers.states import States
-from wilkins_solver.answerers.styles import ANSWERS
-from wilkins_solver.games.actions import Actions
-from wilkins_solver.games.position import move_of
+from wilkins_solver.answerers.styles import ANSWERS, cell_levels
+from wilkins_solver.games.actions import local_actions
+from wilkins_solver.games.loop import move_named
 from wilkins_solver.games.presentation import names_of
 from wilkins_solver.games.wire import NewSession
 from wilkins_solver.planning.problem import Problem
-from wilkins_solver.plans.playbooks import Playbooks
-from wilkins_solver.settings import SolverSettings
 
 
-def page_contents(table: Table, budget: int, noise: float | None) -> dict[str, Any]:
+def page_contents(table: Table, budget: int, noise: float | None, identify: bool = False) -> dict[str, Any]:
     """Taken from a session that is begun as the served page would begin it. `player/table.js` reads it."""
-    with TemporaryDirectory(prefix="wilkins-") as folder:
-        settings = SolverSettings(Path(folder), noise=noise, lookahead=False)
-        with closing(Playbooks(table, settings)) as playbooks:
-            actions = Actions(playbooks, settings, None)
-            header = actions.begin(NewSession(person=True, choices=True, budget=budget))
-            yes_no = actions.adviser.positions.after(replace(header.setup, choices=False), ()).problem
-    pool, opening = table.askable_pool, header.advice.move
-    assert opening is not None  # any budget pays for a guess
-    firsts = enumerate(
-        ((pool.find(each.after or ""), each.unless) for each in table.traits), len(table.questions)
-    )
+    request = NewSession(person=True, choices=True, identify=identify, budget=budget)
+    with local_actions(table, noise) as actions:
+        header = actions.begin(request)
+        positions, setup = actions.adviser.positions, header.setup
+        if identify and table.cases:
+            answerer = {"cases": _cases(table, positions.past_cases(table, table.cases, setup.slip))}
+        else:
+            answerer = _person(positions.after(replace(setup, choices=False), (), 0).problem)
+    pool, move = table.askable_pool, header.advice.move
+    closed, waiting = gates(table, {}, choices=True, person=True)
+    traits = dict(enumerate(table.traits, len(table.questions)))
+    offered = [question for question in range(len(pool)) if identify and question not in closed]
+    alike = {question: positions.likeness(table).alike(question) for question in offered}
     return {
-        "names": asdict(names_of(table)),
+        "names": asdict(names_of(table)) | {"identify": identify},
         "budget": budget,
-        "slip": header.setup.slip,
-        "moveCost": header.setup.strategy.move_cost,
-        "opening": asdict(opening) | {"index": move_of(table, opening.kind, opening.text).index},
+        "confidence": setup.confidence,
+        "slip": setup.slip,
+        "moveCost": setup.strategy.move_cost,
+        "opening": move
+        and asdict(move) | {"index": move_named(table, move.kind, move.text, choices=True).index},
+        "answers": ANSWERS,
         "costs": [table.cost_of("ask", text) for text in pool.names],
-        "barred": barred_questions(table, dict.fromkeys(range(len(pool)), ""), choices=True, person=True),
-        "waits": [(question, first, unless) for question, (first, unless) in firsts if first is not None],
-        "cells": table.answers.T.tolist(),
+        "closed": sorted(closed),
+        "waits": [(question, first, traits[question].unless) for question, first in waiting.items()],
+        "alike": [alike.get(question, []) for question in range(len(pool))],
+        "cells": [_allowed(table, question) for question in range(len(table.questions))],
         "traits": [_trait(table, trait) for trait in table.traits],
-        **_person(yes_no),
+        **answerer,
     }
+
+
+def _allowed(table: Table, question: int) -> list[int]:
+    """[item]: 1 if its cell allows only a yes, 0 if only a no, and -1 if both."""
+    yes, no = table.allows(question, True), table.allows(question, False)
+    return np.where(yes & no, -1, yes).tolist()
+
+
+def _cases(table: Table, past: PastCases) -> dict[str, Any]:
+    slots, model = past.slots, past.hypotheses
+    return {
+        "sizes": slots.sizes.tolist(),
+        "spans": slots.spans.tolist(),
+        "plain": slots.plain,
+        "traits": [
+            {
+                "start": run.start,
+                "options": own.options,
+                "edges": isinstance(own, BinSlots) and own.edges.tolist(),
+            }
+            for run, own in slots.traits.values()
+        ],
+        "typical": _short(model.typical),
+        "slipped": _short(past.slipped),
+        "copied": model.copied.tolist(),
+        "items": model.items.tolist(),
+        "prior": past.prior.tolist(),
+        "toldRates": None if past.told_rates is None else _short(past.told_rates),
+        "ifYes": _short(IF_YES),
+        "levels": cell_levels(table).T.tolist(),
+    }
+
+
+def _short(chances: NDArray[np.floating]) -> list[Any]:
+    """With only the digits that 32 bits hold."""
+    return chances.astype(np.float32).astype(str).astype(float).tolist()
 
 
 def _person(problem: Problem) -> dict[str, Any]:
     assert isinstance(problem.likelihood, PersonLikelihood)
     return {
-        "answers": ANSWERS,
         "prior": problem.prior.tolist(),  # [hypothesis]
         "itemPrior": problem.prior.reshape(-1, problem.items).sum(0).tolist(),
         "drift": STRANGER_DRIFT,
@@ -72,7 +110,12 @@ def _person(problem: Problem) -> dict[str, Any]:
 
 def _trait(table: Table, trait: Choice | Measure) -> dict[str, Any]:
     if isinstance(trait, Measure):
-        return {"unit": trait.unit, "low": _reals(trait.low), "high": _reals(trait.high)}
+        return {
+            "unit": trait.unit,
+            "signed": trait.is_signed,
+            "low": _reals(trait.low),
+            "high": _reals(trait.high),
+        }
     states = States(table, trait)
     return {
         "options": trait.options,

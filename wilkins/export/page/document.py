@@ -36,7 +36,11 @@ class Page:
 
 
 def static_page(
-    table: Table, budget: int = PERSON_BUDGET, noise: float | None = None, title: str = "Wilkins"
+    table: Table,
+    budget: int = PERSON_BUDGET,
+    noise: float | None = None,
+    title: str = "Wilkins",
+    identify: bool = False,
 ) -> Page:
     """The same table and options always give the same file."""
     Rules(budget)
@@ -47,7 +51,7 @@ def static_page(
     urls = {id: _data_url(PICTURE_TYPES[path.suffix.lower()], path) for path, id in ids.items()}
     blocks = [f'<script type="text/plain" id="{id}">{url}</script>' for id, url in urls.items()]
 
-    contents = page_contents(table, budget, noise)
+    contents = page_contents(table, budget, noise, identify)
     contents["names"]["pictures"], contents["pictureIds"] = list(pictures), [*map(ids.get, pictures.values())]
     # In base64, no name can be taken for markup.
     packed = gzip.compress(json.dumps(contents, separators=(",", ":"), allow_nan=False).encode(), 6, mtime=0)

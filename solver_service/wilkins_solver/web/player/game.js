@@ -3,8 +3,10 @@
 
 import { Refusal } from "../refusal.js";
 import { greedyMove } from "./greedy.js";
+import { identifyingMove } from "./identifying.js";
 import { entropy, ranked, rounded, sum } from "./numbers.js";
 import { DONT_KNOW, Position } from "./position.js";
+import { OR } from "./states.js";
 
 const CANDIDATES_SHOWN = 5;
 const GIVE_UP_AT = 0.999; // that the item is not listed
@@ -15,7 +17,7 @@ export const leaders = ({ items }, chances, limit) =>
   ranked(chances).slice(0, limit).map((item) => ({ item: items[item], probability: +chances[item].toPrecision(5) }));
 
 export class Game {
-  // `said` lists {kind, index, reply, cost, inPlay}, and `named` is the item of a lost game. They are all
+  // `said` lists {kind, index, reply, cost, isFact, inPlay}, and `named` is the item of a lost game. They are all
   // that need be kept.
   constructor(table, said = [], named = null) {
     const position = new Position(table, said);
@@ -25,18 +27,19 @@ export class Game {
     this.found = said.find(({ kind, reply }) => kind === "guess" && reply === "correct");
     this.stranger = Math.abs(1 - sum(position.byItem(position.belief)));
     this.inPlay = sum(position.chances) ? rounded(2 ** entropy(position.chances), 2) : 0;
-    if (this.found || this.stranger >= GIVE_UP_AT) this.move = null;
     // Nowhere are there more ties than at the start, so Python has chosen that move.
-    else if (!said.length) this.move = table.opening;
+    if (!said.length) this.move = table.opening;
+    else if (table.confidence) this.move = identifyingMove(position, this.spent, this.remaining);
+    else if (this.found || this.stranger >= GIVE_UP_AT) this.move = null;
     else this.move = greedyMove(position, this.remaining);
   }
 
   answer(answer) {
-    return this.say(this.move, answer);
+    return this.say(this.move, answer, false);
   }
 
   volunteer(question, answer) {
-    return this.say({ kind: "ask", index: this.table.texts.indexOf(question) }, answer);
+    return this.say({ kind: "ask", index: this.table.texts.indexOf(question) }, answer, true);
   }
 
   undo() {
@@ -50,12 +53,14 @@ export class Game {
     return new Game(this.table, this.said, listed ?? name);
   }
 
-  say(move, answer) {
-    if (!this.move) throw new Refusal(409, { message: "The game is over." });
+  say(move, answer, isFact) {
+    const { confidence, costs } = this.table;
+    // A fact may overturn a conclusion.
+    if (!this.move && !(confidence && isFact && !this.named)) throw new Refusal(409, { message: "The game is over." });
     const { kind, index } = move;
-    const wasAsked = kind === this.move.kind && index === this.move.index;
-    const cost = wasAsked ? (kind === "ask" ? this.table.costs[index] : 1) : 0;
-    const said = { kind, index, reply: this.replyTo(move, answer), cost };
+    const reply = this.replyTo(move, Array.isArray(answer) ? answer.join(OR) : answer);
+    const isFree = confidence ? isFact || reply === DONT_KNOW : kind !== this.move.kind || index !== this.move.index;
+    const said = { kind, index, reply, cost: isFree ? 0 : kind === "ask" ? costs[index] : 1, isFact };
     const game = new Game(this.table, [...this.said, said]);
     said.inPlay = game.inPlay;
     return game;
@@ -77,23 +82,33 @@ export class Game {
     return this.move?.kind === "ask" ? (this.move.options ?? this.position.options.get(this.move.index)) : undefined;
   }
 
+  outcome([leader]) {
+    if (this.found) return "solved";
+    if (!leader || this.stranger > 0.5) return "none_of_these";
+    if (!this.table.confidence) return "out_of_moves";
+    return leader.probability >= this.table.confidence ? "identified" : "undecided";
+  }
+
   // The fields of the server's SessionState that the page draws.
   get state() {
     const { table, said, move, options, found } = this;
     const history = said.map((each) => {
-      const { kind, reply, cost, inPlay } = each;
-      return { kind, text: this.textOf(each), reply, volunteered: !cost, proposed: null, in_play: inPlay };
+      const { kind, reply, cost, isFact, inPlay } = each;
+      return { kind, text: this.textOf(each), reply, volunteered: isFact && !cost, proposed: null, in_play: inPlay };
     });
+    const candidates = leaders(table, this.position.claimed, CANDIDATES_SHOWN);
     return {
       done: !move,
       move: move && { kind: move.kind, text: this.textOf(move), ...(options && { options }) },
-      candidates: leaders(table, this.position.chances, CANDIDATES_SHOWN),
+      candidates,
       none_of_these: rounded(this.stranger, 4),
       in_play: this.inPlay,
+      confidence: table.confidence,
       budget: table.budget,
       queries_used: said.filter(({ cost }) => cost).length,
       remaining_budget: rounded(this.remaining, 6),
       solved: Boolean(found),
+      outcome: move ? null : this.outcome(candidates),
       score: found ? Math.max(0, 1 - table.moveCost * this.spent) : 0,
       item: found ? this.textOf(found) : this.named,
       history,

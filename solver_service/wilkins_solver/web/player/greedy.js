@@ -1,13 +1,10 @@
 // The next move from the belief alone. The twin of planning/greedy.py, where a guess costs 1.
 
 import { information, noiseBits } from "./information.js";
-import { TINY, best, dot, entropy, filled, largest, normalised, range, ranked, sum } from "./numbers.js";
+import { COST_TOLERANCE, TINY, best, dot, entropy, filled, largest, normalised, range, ranked, sum } from "./numbers.js";
 
-const COST_TOLERANCE = 1e-9;
 const NEGLIGIBLE_SHARE = 1e-7;
 const USEFUL_BITS = 1e-4;
-const WORTH_A_MOVE = 0.05; // bits
-const LAST_GUESSES = 4;
 const LAST_QUESTION_ITEMS = 32;
 
 // Gives {kind, index}, or null at the end.
@@ -15,7 +12,7 @@ export function greedyMove(position, remaining) {
   const { table, barred, questions } = position;
   const left = remaining + COST_TOLERANCE;
   // No guess can name a stranger, and only a guess rules an item out.
-  const isUntried = (at) => at < position.belief.length / 2 && position.evidence[at] > -Infinity;
+  const isUntried = (at) => position.answerer.owners[at] >= 0 && position.evidence[at] > -Infinity;
   const belief = normalised(position.belief.map((chance, at) => (isUntried(at) ? Math.max(chance, TINY) : 0)));
   if (left < 1 || !sum(belief)) return null;
   // A guess must follow a question. Two must, if its cost would buy a guess for each outcome but one.
@@ -24,7 +21,10 @@ export function greedyMove(position, remaining) {
   let question = null;
   if (askable.includes(true)) {
     const isLast = left - Math.min(1, ...table.costs) < Math.min(...needs);
-    question = (isLast ? lastQuestion : tellingQuestion)(position, belief, askable, left);
+    // Wrong guesses cast doubt on earlier answers, and a question can bring back what those pushed away.
+    const misses = position.steps.length - 1 - position.steps.findLastIndex(({ kind }) => kind === "ask");
+    if (isLast || misses >= table.tactics.most_misses) question = lastQuestion(position, belief, askable, left);
+    if (!isLast) question ??= tellingQuestion(position, belief, askable, left);
   }
   if (question !== null) return { kind: "ask", index: question };
   return { kind: "guess", index: best(position.byItem(belief), 12) };
@@ -34,7 +34,8 @@ export function greedyMove(position, remaining) {
 function tellingQuestion(position, belief, askable, left) {
   const { costs, tactics } = position.table;
   const chances = position.byItem(belief);
-  const volumes = itemVolumes(chances, left / Math.min(...costs), tactics.volume_power);
+  const power = position.steps.some(({ kind }) => kind === "guess") ? tactics.power_after_a_miss : tactics.volume_power;
+  const volumes = itemVolumes(chances, left / Math.min(...costs), power);
   const scales = volumes.map((volume, item) => volume / Math.max(chances[item], TINY));
   const weights = belief.map((chance, at) => chance * scales[at % scales.length]);
   const bitsOf = information(position, weights);
@@ -42,8 +43,6 @@ function tellingQuestion(position, belief, askable, left) {
   const question = best(told.map((bits, index) => bits / costs[index]), 5);
   const bits = told[question];
   if (bits < USEFUL_BITS) return null;
-  const misses = position.steps.length - 1 - position.steps.findLastIndex(({ kind }) => kind === "ask");
-  if (misses >= tactics.most_misses && left > LAST_GUESSES + 0.5 && bits >= WORTH_A_MOVE) return question;
   // A guess is a question too, and one that saves the last move if it is right.
   const [lead, rival] = [largest(chances), bits / costs[question]];
   if (entropy([lead, 1 - lead]) + lead * rival < rival) return question;
@@ -62,7 +61,7 @@ function itemVolumes(chances, moves, power) {
   return normalised(chances.map(volumeOf));
 }
 
-// Only guesses can follow, so each question's value is exact. Null if guessing at once is as good.
+// The best question if only guesses follow, by its exact value. Null if guessing at once is as good.
 function lastQuestion(position, belief, askable, left) {
   const { costs, patience } = position.table;
   const spent = sum(position.steps.map(({ kind, index }) => (kind === "ask" ? costs[index] : 1)));

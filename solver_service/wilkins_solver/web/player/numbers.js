@@ -1,6 +1,7 @@
 // The little of NumPy that the player needs. Plain loops are several times faster than `map` and `reduce`.
 
 export const TINY = 2 ** -1022;
+export const COST_TOLERANCE = 1e-9;
 
 export function filled(length, valueAt, Kind = Float64Array) {
   const values = new Kind(length);
@@ -50,4 +51,16 @@ export function entropy(chances) {
   let bits = 0;
   for (let at = 0; at < chances.length; at += 1) if (chances[at] > 0) bits -= chances[at] * Math.log2(chances[at]);
   return bits;
+}
+
+const WEIGHED_OPTIONS = 12;
+export const added = (arrays) => arrays.reduce((totals, values) => totals.map((total, at) => total + values[at]));
+
+// Of [option][place], as many outcomes as the planner weighs. They are dealt out in turn, so the groups stay even.
+export function fewerOutcomes(options) {
+  const groups = range(Math.min(options.length, WEIGHED_OPTIONS)).map((group) =>
+    added(options.filter((_, at) => at % WEIGHED_OPTIONS === group)),
+  );
+  const totals = added(groups);
+  return groups.map((chances) => chances.map((chance, at) => chance / Math.max(totals[at], 1e-30)));
 }

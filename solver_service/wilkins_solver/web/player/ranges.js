@@ -24,8 +24,9 @@ export class Ranges {
     Object.assign(this, { unit: measure.unit, stated: { low, high }, isWhole: ends.every(Number.isInteger) });
     const isCount = this.isWhole && ends.length > 1 && spread <= COUNTS_APART && !low.some((end, at) => end < high[at]);
     this.counts = isCount && ends.map((value) => this.words(value, value));
+    this.floor = measure.signed ? -Infinity : 0;
     this.halfStep = this.isWhole ? 0.5 : gap / 2;
-    this.low = low.map((end, item) => (end === -Infinity ? high[item] - spread : end));
+    this.low = low.map((end, item) => (end === -Infinity ? Math.max(high[item] - spread, this.floor) : end));
     this.high = high.map((end, item) => (end === Infinity ? low[item] + spread : end));
     this.blur = range(low.length).map((item) => {
       const width = Number.isFinite(high[item] - low[item]) ? high[item] - low[item] : 0;
@@ -44,7 +45,7 @@ export class Ranges {
 
   spelling(reply) {
     const bounds = this.bounds(reply);
-    return bounds && this.words(...bounds);
+    return bounds?.every((end) => end === -Infinity || end >= this.floor) && this.words(...bounds);
   }
 
   likelihood(reply) {

@@ -21,7 +21,7 @@ class Overlap:
         self.lacking = [name for name in theirs.names if name not in ours]
 
 
-class Fit:
+class PoolMatch:
     def __init__(self, table: Table, pools: Pools, host: str) -> None:
         self.table = table
         self.pools = pools
