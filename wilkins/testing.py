@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -24,7 +24,7 @@ from wilkins_shared.errors import NotFound
 from wilkins_shared.storage.files import atomic_write
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.pools import Pools
-from wilkins_shared.tables.table import Table
+from wilkins_shared.tables.table import Manifest, Table
 
 __all__ = ["Pair", "Script", "Service", "Services", "stub_pair", "stub_table"]
 
@@ -130,7 +130,8 @@ def stub_table(seed: int = 0, pools: Pools | str | Path | None = None) -> Table:
     items, questions = pools.items.names, pools.questions.names
     stub, keys = StubEngine(seed), [name_key(question) for question in questions]
     rows = (stub.answer([(item, key) for key in keys]) for item in map(name_key, items))
-    return Table.from_margins(items, questions, np.array([[cell.margin for cell in row] for row in rows]))
+    table = Table.from_margins(items, questions, np.array([[cell.margin for cell in row] for row in rows]))
+    return replace(table, manifest=Manifest(engine=stub.identity.engine, model=stub.identity.model))
 
 
 @contextmanager

@@ -59,6 +59,7 @@ def _from_table(
     from wilkins.contests.ioai.export import planned_source
     from wilkins.contests.ioai.noise import contest_noise
     from wilkins.contests.ioai.short_export import short_planned_source
+    from wilkins.export.notice import origin
     from wilkins_shared.tables.table import Table
     from wilkins_solver.solver import Solver
 
@@ -67,9 +68,9 @@ def _from_table(
     items, questions = table.shape
     summary = (
         f"It plans for {items:,} items × {questions:,} questions, "
-        f"with noise {told.noise:g} and margin noise {told.margin_noise:g}."
+        f"with noise {told.noise:g} and margin noise {told.margin_noise:g}.\n{origin(table)}"
     )
-    facts = {"items": items, "questions": questions, **told._asdict()}
+    facts = {"items": items, "questions": questions, "origin": origin(table), **told._asdict()}
     return (short_planned_source if short else planned_source)(Solver(table, *told)), facts, summary
 
 

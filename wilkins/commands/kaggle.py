@@ -44,10 +44,12 @@ def export_kaggle(
     """Write a self-contained agent for Kaggle's LLM 20 Questions."""
     from wilkins.contests.kaggle.assembly import agent_table
     from wilkins.contests.kaggle.export import export_agent
+    from wilkins.export.notice import origin
 
-    export_agent(out, agent_table(table), model)
+    export_agent(out, played := agent_table(table), model)
     size = out.stat().st_size
-    report(as_json, {"out": str(out), "bytes": size, "model": model}, f"Wrote {out} ({size / 1e6:,.1f} MB).")
+    facts = {"out": str(out), "bytes": size, "model": model, "origin": origin(played)}
+    report(as_json, facts, f"Wrote {out} ({size / 1e6:,.1f} MB). {origin(played)}")
 
 
 def match(

@@ -25,6 +25,7 @@ def export_key(
     """Write a numbered identification key, in Markdown or as a page to print."""
     from wilkins.export.key import MAX_STEPS, numbered_key
     from wilkins.export.key_formats import FORMATS, OPENING, introduction
+    from wilkins.export.notice import origin
     from wilkins_shared.storage.files import atomic_write
     from wilkins_shared.tables.files.source import read_bytes
     from wilkins_shared.tables.table import Table
@@ -51,6 +52,7 @@ def export_key(
             advice = "Name them in a `labels` row, or give the column the `type` ignore."
             log.warning("The answers to %r are bare codes. %s", trait.text, advice)
     facts = vars(key) | {"out": str(out), "items": len(table.items), "steps": len(key.steps)}
+    facts["origin"] = origin(table)
     del facts["table"]
     greedy = f"A greedy key's mean path would be {key.greedy_mean_path:.2f}"
     greedy += "." if table.costs is None else f", at a cost of {key.greedy_mean_cost:.2f}."

@@ -22,6 +22,7 @@ def export_page(
 ) -> None:
     """Write one HTML file that plays the table from disk or any static host."""
     from wilkins.bundled import bundled_table
+    from wilkins.export.notice import model_notice, origin, with_notice
     from wilkins.export.page.document import static_page
     from wilkins_shared.storage.files import atomic_write
     from wilkins_shared.tables.table import Table
@@ -31,14 +32,21 @@ def export_page(
     played = Table.load(table) if table else bundled_table()
     page = static_page(played, budget, noise, title, identify)
     with atomic_write(out) as file:
-        size = file.write(page.html.encode(errors="replace"))
+        size = file.write(with_notice(page.html, played).encode(errors="replace"))
     pictures = f" and {len(page.pictures):,} of their pictures" if page.pictures else ""
     lines = [f"Wrote {out} ({size / 1e6:.2f} MB), with {len(played.items):,} items{pictures}."]
+    lines += filter(None, [model_notice(played)])
     if left_out := page.pictures_left_out:
         more = f" and {len(left_out) - NAMES_SHOWN:,} more" if len(left_out) > NAMES_SHOWN else ""
         names = ", ".join(map(repr, left_out[:NAMES_SHOWN]))
         lines.append(f"The table's folder has no PNG, JPEG, GIF, WebP or AVIF picture of {names}{more}.")
     if identify and played.cases:
         lines.append("It may hold the answers of single past cases, each with its item and nothing else.")
-    facts = {"out": str(out), "bytes": size, "items": len(played.items), "pictures": len(page.pictures)}
+    facts = {
+        "out": str(out),
+        "origin": origin(played),
+        "bytes": size,
+        "items": len(played.items),
+        "pictures": len(page.pictures),
+    }
     report(as_json, facts | {"pictures_left_out": left_out}, "\n".join(lines))

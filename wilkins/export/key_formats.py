@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 
 from wilkins.export.key import Lead, NumberedKey, Step
-from wilkins.export.notice import model_notice
+from wilkins.export.notice import model_notice, with_notice
 
 OPENING = "This key has"
 LOOKALIKES = "Items that this key cannot tell apart"
@@ -80,7 +80,7 @@ def as_html(key: NumberedKey, title: str) -> str:
     if key.lookalikes:
         groups = (", ".join(_html_item(key, item) for item in group) for group in key.lookalikes)
         lines += [f"<h2>{LOOKALIKES}</h2>", "<ul>", *(f"<li>{group}</li>" for group in groups), "</ul>"]
-    return "\n".join([*lines, "</html>", ""])
+    return with_notice("\n".join([*lines, "</html>", ""]), key.table)
 
 
 def _html_step(key: NumberedKey, step: Step) -> Iterator[str]:

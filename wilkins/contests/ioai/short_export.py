@@ -9,6 +9,7 @@ import numpy as np
 from wilkins.contests.ioai.export import check_model
 from wilkins.contests.ioai.short.player import Plan
 from wilkins.export.bundle import bundle
+from wilkins.export.notice import origin
 from wilkins_shared.errors import InvalidInput
 from wilkins_solver.answerers.yes_no import table_problem
 from wilkins_solver.planning.policy import OFF_PLAN
@@ -16,8 +17,9 @@ from wilkins_solver.solver import Solver
 
 TABLE_DOCSTRING = """MySolution for the IOAI 2026 animal game, from `wilkins export ioai --short --table`.
 
-1. Before the contest, the model was asked about {items:,} animals and {questions:,} questions. The table
-   holds the chance that it says yes in each cell.
+{origin}
+1. Before the contest, we made a table of {items:,} animals and {questions:,} questions. Each cell holds
+   the chance that the model says yes.
 2. In a game we keep a belief, the probability of each animal, and update it after every reply.
 3. The move that tells most now is not always the best over a whole game. So Wilkins searched ahead, and
    wrote down a plan: the best move that it found after each likely run of replies.
@@ -80,7 +82,9 @@ def short_planned_source(solver: Solver) -> str:
         "plan": _plan_by_replies(solver),
     }
     packed = base64.b64encode(lzma.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
-    docstring = TABLE_DOCSTRING.format(items=len(table.items), questions=len(table.questions))
+    docstring = TABLE_DOCSTRING.format(
+        origin=origin(table), items=len(table.items), questions=len(table.questions)
+    )
     main = TABLE_MAIN.format(noise=solver.noise, packed=packed)
     return bundle(docstring=docstring, main=main, needs=["numpy"])
 

@@ -17,7 +17,7 @@ from wilkins.contests.kaggle.table_player import TablePlayer
 from wilkins.contests.kaggle.timed_chat import ChatModel, TimedChat
 from wilkins.contests.kaggle.vocabulary import Vocabulary
 from wilkins_shared.errors import TooLarge
-from wilkins_shared.tables.table import NO, UNKNOWN, YES, Table
+from wilkins_shared.tables.table import NO, UNKNOWN, YES, Manifest, Table
 
 DATA_FOLDER = Path(__file__).parents[2] / "data"
 TRUE_OF_ANIMALS = ("Is it a living thing?", "Is it an animal?")
@@ -60,7 +60,10 @@ def _with_animals(things: Table, animals: Table) -> Table:
         [ANIMAL_SHARE / len(animals.items)] * len(animals.items),
     ]
     questions = things.questions + animals.questions
-    return Table(things.items + animals.items, questions, answers, priors=np.concatenate(priors))
+    manifest = Manifest(source="bundled things and animals, model-labelled")
+    return Table(
+        things.items + animals.items, questions, answers, priors=np.concatenate(priors), manifest=manifest
+    )
 
 
 def pack_table(table: Table) -> bytes:
