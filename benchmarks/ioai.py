@@ -1,18 +1,14 @@
 """The IOAI hand-ins. Where a model plays, they run in an empty folder and cannot import Wilkins.
 
 size          the precomputed file at the contest's size: its bytes and its start-up
-planned       the precomputed file against plain `generate`
-building      the self-building file against the same
-short         both short files against the same, on one shared copy of the model
+short         both short files against plain `generate`, on one shared copy of the model
 short-table   the short precomputed file beside the full one, with flipped cells
 short-race    the short self-building file beside the full one, on a model's recorded answers
-short-speed   its cells a second, beside the full engine's
 """
 
 import argparse
 import csv
 import sys
-import time
 from pathlib import Path
 from statistics import mean
 
@@ -23,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.contests.ioai.clean_room import play_all_in_clean_room, play_in_clean_room, table_job
 from tests.contests.ioai.recorded import RecordedModel, construct
 from wilkins import Pools, Solver, Table, evaluate
-from wilkins.contests.ioai.export import building_source, planned_source
+from wilkins.contests.ioai.export import planned_source
 from wilkins.contests.ioai.noise import SAME_MODEL
 from wilkins.contests.ioai.short_export import short_building_source, short_planned_source
 from wilkins_solver.evaluation.opponents import mismatched
@@ -47,19 +43,15 @@ def size(options: argparse.Namespace) -> None:
 
 def against_model(options: argparse.Namespace) -> None:
     """The precomputed files hold SmolLM2-1.7B's recorded answers, so they lose against any other model."""
-    table, is_short = smollm2_table(options.data / "smollm2" / "margins.csv"), options.part == "short"
-    sources = {}
-    if options.part != "building":
-        sources["--table"] = (short_planned_source if is_short else planned_source)(
-            Solver(table, *SAME_MODEL)
-        )
-    if options.part != "planned":
-        write = short_building_source if is_short else building_source
-        sources["--model"] = write(options.model, options.time_limit)
+    table = smollm2_table(options.data / "smollm2" / "margins.csv")
+    sources = {
+        "--table": short_planned_source(Solver(table, *SAME_MODEL)),
+        "--model": short_building_source(options.model, options.time_limit),
+    }
     spread = np.linspace(0, len(table.items), options.games, endpoint=False).astype(int)
     hidden, memo = [table.items[row] for row in spread], options.memo and str(options.memo.resolve())
     job = table_job(table) | {"model": options.model, "dtype": options.dtype, "hidden": hidden, "memo": memo}
-    runs = play_all_in_clean_room(list(sources.values()), job | {"load_first": is_short}, "*")
+    runs = play_all_in_clean_room(list(sources.values()), job | {"load_first": True}, "*")
     print(*[line for line in runs[0]["stderr"].splitlines() if " cells, " in line], sep="\n")
     for (name, source), played in zip(sources.items(), runs, strict=True):
         print(f"The {name} file, {len(source.splitlines()):,} lines")
@@ -115,37 +107,6 @@ def short_race(options: argparse.Namespace) -> None:
         print(line, flush=True)
 
 
-def short_speed(options: argparse.Namespace) -> None:
-    """Both answer the cells of one short build, in its order. Processor time suits a shared machine."""
-    from wilkins.contests.ioai.short.asking import Asker
-    from wilkins.contests.ioai.short.racing import BATCH
-    from wilkins_oracle.engines.base import ModelOptions
-    from wilkins_oracle.engines.transformers import TransformersEngine
-
-    table = smollm2_table(options.data / "smollm2" / "wide_margins.csv")
-    recorded = RecordedModel(table.select(table.items[:20]))
-    recorded.short_player(seconds=20 * 16)
-    cells, engine, asker = (
-        recorded.asked,
-        TransformersEngine(ModelOptions(options.model)),
-        Asker(options.model),
-    )
-
-    def timed(name, answer, size):
-        started = time.process_time()
-        answers = [each for at in range(0, len(cells), size) for each in answer(cells[at : at + size])]
-        print(f"{name}: {len(cells) / (time.process_time() - started):.1f} cells a processor second")
-        return answers
-
-    pairs = zip(
-        timed("full", engine.answer, engine.batch_size), timed("short", asker.margins, BATCH), strict=True
-    )
-    gaps = [abs(verdict.margin - margin) for verdict, margin in pairs if verdict.margin is not None]
-    print(
-        f"{len(gaps)} of {len(cells)} replies begin with yes or no; margins differ by {max(gaps):.5f} at most"
-    )
-
-
 def smollm2_table(path: Path) -> Table:
     header, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
     return Table.from_margins([row[0] for row in rows], header[1:], [row[1:] for row in rows])
@@ -153,8 +114,7 @@ def smollm2_table(path: Path) -> Table:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parts = {"size": size, "short-table": short_table, "short-race": short_race, "short-speed": short_speed}
-    parts |= dict.fromkeys(["planned", "building", "short"], against_model)
+    parts = {"size": size, "short-table": short_table, "short-race": short_race, "short": against_model}
     parser.add_argument("part", choices=parts, nargs="?", default="size")
     parser.add_argument("--model", default=MODEL)
     parser.add_argument("--draws", type=int, default=8, help="of the flipped cells, for short-table")
