@@ -74,8 +74,9 @@ app.add_typer(labyrinth, name="labyrinth")
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a sign, or the letters of a name
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for console in (sys.stdin, sys.stdout):  # its code page may lack a sign, or the letters of a name
+        if isinstance(console, io.TextIOWrapper):
+            console.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(levelname)s: %(message)s")
     logging.getLogger("wilkins.tables").setLevel(logging.INFO)  # the line on how each file was understood
     command = typer.main.get_command(app)
@@ -85,6 +86,7 @@ def main() -> None:
         command(prog_name="wilkins")
     except WilkinsError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.unraisablehook = lambda _: None  # a half-written workbook would repeat the error as it is freed
         sys.exit(2)
 
 

@@ -68,9 +68,10 @@ class RunningService:
 
     def start(self, *more: object, ready: bool = True) -> None:
         """Start it with `more` arguments, and wait until it listens or, with `ready`, until it is ready."""
-        command = [*WILKINS, *map(str, [*self.arguments, *more, "--port", self.port])]
+        command = [*WILKINS, *map(str, [*self.arguments, *more])]
+        env = {"WILKINS_PORT": str(self.port)} | self.env  # which gives way to a port of the caller's
         with self._log.open("wb") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
         try:
             deadline = time.monotonic() + self._timeout
             while not (listening := _LISTENING.search(self.log)):

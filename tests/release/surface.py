@@ -54,8 +54,8 @@ def python_facts(manual):
         for word in module.__all__:
             name, thing = prefix + word, getattr(module, word)
             yield name
-            if shows(rf"\b{word}\("):
-                yield from call_facts(name, thing, shows)
+            is_called = shows(rf"\b{word}\(")
+            yield from (fact for fact in call_facts(name, thing, shows) if is_called or " requires " in fact)
             for member in members(thing) if inspect.isclass(thing) else ():
                 is_namesake = manual and member in NAMESAKES.get(word, ())
                 if shows(rf"\.{member}\b|`{member}[`(]") and not is_namesake:

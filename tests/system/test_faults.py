@@ -232,6 +232,7 @@ def test_a_build_onto_a_full_disk_keeps_the_old_table(oracle, tmp_path):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-    result = wilkins("table", "build", "--oracle", oracle.url, "--out", out, preexec_fn=fill_the_disk)
+    full = {"preexec_fn": fill_the_disk, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}  # lest a .pyc be cut short
+    result = wilkins("table", "build", "--oracle", oracle.url, "--out", out, **full)
     assert result.returncode == 2 and f"Cannot write {out}" in result.stderr
     assert out.read_bytes() == before and list(tmp_path.iterdir()) == [out]

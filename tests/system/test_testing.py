@@ -1,6 +1,7 @@
 """`wilkins.testing`, and its page of the manual."""
 
 import re
+import socket
 import subprocess
 import sys
 
@@ -91,3 +92,11 @@ def test_a_service_that_cannot_start_says_why(services, script):
 def test_the_wait_for_a_service_has_an_end(services):
     with pytest.raises(Unavailable, match="The oracle was not ready in 0 s"):
         services.oracle(timeout=0)
+
+
+def test_a_port_of_the_callers_is_used_and_outlasts_a_restart(services):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    oracle = services.oracle("--port", port)
+    oracle.restart()
+    assert oracle.url == f"http://127.0.0.1:{port}" and oracle.call("/healthz")

@@ -10,14 +10,14 @@ from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any, TypeVar
 
 from wilkins_oracle.batcher import MAX_WAITING, POLL_SECONDS
 from wilkins_oracle.batches import Abandoned
 from wilkins_oracle.engines.base import Identity
 from wilkins_oracle.games.child_process import ChildProcess
-from wilkins_oracle.games.hosted import Game, Header, check_origin
+from wilkins_oracle.games.hosted import Game, check_origin
 from wilkins_oracle.games.instances import ClassFailure, Instances
 from wilkins_oracle.settings import InteractorSettings
 from wilkins_shared.errors import Conflict, EngineFailure, InvalidInput, NotReady, Overloaded, WilkinsError
@@ -29,7 +29,7 @@ from wilkins_shared.wire import MoveKind, OracleInfo, Reply, Turn
 RELOAD_WAIT_SECONDS = 15.0  # how long a caller waits for the class to load again
 RETRY_SECONDS = (0.25, 30.0)  # the first and the longest pause between tries to load it again
 
-Key = tuple[str, Header]  # an id alone may be used again, once its game has expired
+Key = tuple[object, ...]  # an id alone may be used again, once its game has expired
 Result = TypeVar("Result")
 
 
@@ -199,4 +199,5 @@ class ClassHost:
 
 
 def _key(game: Game) -> Key:
-    return game.id, game.header
+    """Of plain values: to unpickle a `Header`, the class's process would import the whole service."""
+    return game.id, *astuple(game.header)

@@ -1,5 +1,7 @@
 """One way into SQLite and PostgreSQL: set-up, format versions and errors that name their cause."""
 
+import json
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -30,6 +32,7 @@ class Database:
         self._engine = _connect(url)
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         self.name = self._engine.url.render_as_string(hide_password=True)
+        self.damage: str | None = None  # that a transaction has met; most of a file is seldom read
 
     @classmethod
     def open(cls, url: str | None, default_file: Path) -> "Database":
@@ -51,9 +54,11 @@ class Database:
                 yield connection
         except sa.exc.IntegrityError:
             raise  # a lost race, which callers expect
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError, json.JSONDecodeError) as error:
             # Only the first line: the rest quotes the statement, and that may hold a hidden item.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            if damage := _damage(getattr(error, "orig", error), cause):
+                self.damage = cause = damage
             raise StorageFailure(f"The database failed: {cause}.") from None
 
     def create(self, name: str, schema: sa.MetaData, migrations: Sequence[Migration] = ()) -> None:
@@ -66,8 +71,10 @@ class Database:
         with self.transaction() as connection:
             self._lock_schema(connection)
             _facts.create(connection, checkfirst=True)
-            stored = int(self._settle(connection, fact, str(version)))
-            if stored > version:
+            text = str(self._settle(connection, fact, str(version)))
+            if not re.fullmatch(r"[1-9][0-9]{0,8}", text):
+                raise StorageFailure(f"{self.name} is damaged: the format of its {name} is {text[:20]!r}.")
+            if (stored := int(text)) > version:
                 raise InvalidInput(f"{self.name} holds {name} in format {stored}: it needs a newer Wilkins.")
             if stored < version:
                 log_event("migrating", format=name, stored=stored, version=version)
@@ -104,6 +111,15 @@ class Database:
     def _settle(self, connection: sa.Connection, name: str, value: str) -> str:
         self.insert_absent(connection, _facts, [(name, value)])
         return connection.execute(sa.select(_facts.c.value).where(_facts.c.name == name)).scalar_one()
+
+
+def _damage(error: BaseException, cause: str) -> str | None:
+    """What is wrong, if it is the stored bytes. A full disk or a lost connection may pass."""
+    if isinstance(error, json.JSONDecodeError) or cause.startswith("Could not decode to UTF-8"):
+        return "a stored row is garbled"
+    sqlite_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    is_corrupt = getattr(error, "sqlstate", None) in ("XX001", "XX002")  # PostgreSQL's data, or an index
+    return cause if is_corrupt or sqlite_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else None
 
 
 def _connect(text: str) -> sa.Engine:

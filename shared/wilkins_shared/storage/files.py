@@ -94,7 +94,7 @@ def _mode(path: Path) -> int:
         return 0o666
     if not stat.S_ISREG(mode):
         raise OSError("Is a directory" if stat.S_ISDIR(mode) else "Not a regular file")
-    if not os.access(path, os.W_OK):  # a rename would get round that
+    if not mode & 0o222:  # a rename would get round that
         raise OSError("The file is read-only")
     return stat.S_IMODE(mode)
 

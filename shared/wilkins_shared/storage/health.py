@@ -16,6 +16,8 @@ _facts = sa.table("wilkins_facts", sa.column("name"), sa.column("value"))
 
 def check_database(database: Database) -> None:
     """Raise `StorageFailure` unless a write succeeds. It leaves nothing behind, and names no password."""
+    if database.damage:
+        raise StorageFailure(f"The database is damaged: {database.damage}. Restore it, then restart.")
     url = sa.make_url(database.name)
     if url.get_backend_name() == "sqlite":
         _check_file(Path(url.database or "").absolute())

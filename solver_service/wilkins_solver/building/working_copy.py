@@ -30,7 +30,7 @@ class WorkingCopy:
         self.source, self.out = source, out
         self._remarks: list[Remarks] = []
         self._is_original = out.exists() and source.exists() and out.samefile(source)
-        self._sheet = Watch(source)
+        self._watches: list[Watch] = []
         self._is_carried_on = False  # a person has saved `out` during this run, so it is theirs
         self.is_afresh = not out.exists()  # `out` holds nothing but `source` and this run's work
 
@@ -41,7 +41,8 @@ class WorkingCopy:
         """
         while True:
             with Watch(self.out) as output:
-                self._sheet = output if self._is_original else Watch(self.source)
+                sheet = output if self._is_original else Watch(self.source)
+                self._watches = [sheet, output]
                 try:
                     return work()
                 except ChangedMeanwhile as change:
@@ -49,7 +50,7 @@ class WorkingCopy:
                 finally:
                     self.backup = output.backup or self.backup
             self._wait_for_saving()
-            self._is_carried_on = output.has_changed() and not self._sheet.has_changed()
+            self._is_carried_on = output.has_changed() and not sheet.has_changed()
             self.is_afresh = not self.out.exists() or (self.is_afresh and not output.has_changed())
 
     def from_table(self, header: bool | None = None) -> Table:
@@ -65,8 +66,12 @@ class WorkingCopy:
             return None
         return self._resume(lambda later: later.model_labelled is not None and set(later.items) == set(items))
 
+    def check(self) -> None:
+        for watch in self._watches:
+            watch.check()
+
     def save(self, table: Table) -> None:
-        self._sheet.check()
+        self.check()
         write_table(table, self.out, self._remarks)
 
     def _resume(self, is_sequel: Callable[[Table], bool]) -> Table:

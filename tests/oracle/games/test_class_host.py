@@ -185,3 +185,22 @@ def test_a_class_that_cannot_serve_is_named(tmp_path, source, cause):
     (tmp_path / "mine.py").write_text(source)
     result = wilkins("interactor", "serve", "mine.py:Mine", "--pools", POOLS, "--port", 0, cwd=tmp_path)
     assert result.returncode == 2 and cause in result.stderr.splitlines()[-1]
+
+
+def test_the_first_call_imports_nothing_on_the_classs_clock(services, tmp_path):
+    (tmp_path / "watchful.py").write_text("""
+import sys
+
+class Watchful:
+    loaded = None
+
+    def __init__(self, gold_animal, animals_pool, questions_pool):
+        Watchful.loaded = Watchful.loaded or set(sys.modules)
+
+    def ask(self, question):
+        return "yes" if set(sys.modules) == self.loaded else "no"
+
+    guess = ask
+""")
+    proxy = services.interactor(f"{tmp_path / 'watchful.py'}:Watchful", "--pools", POOLS)
+    assert proxy.call(f"/games/{proxy.call('/games', {})['id']}/ask", A)["answer"] == "yes"

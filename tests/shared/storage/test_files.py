@@ -108,6 +108,14 @@ def test_only_a_file_is_replaced(path, make, cause):
     assert list(path.parent.iterdir()) == [path] and not path.is_file()
 
 
+def test_a_file_that_was_made_read_only_stays(path):
+    write(path, "old")
+    path.chmod(0o444)
+    with pytest.raises(StorageFailure, match="read-only"):
+        write(path, "new")
+    assert held(path.parent) == {"key.csv": "old"}
+
+
 def test_a_failure_leaves_all_as_it_was(path):
     path.write_text("old")
     with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import InvalidInput, StorageFailure
 from wilkins_shared.tables.files.source import read_bytes
@@ -13,6 +15,15 @@ from wilkins_shared.tables.files.source import read_bytes
 FIRST_LINE = b'{"wilkins": "suggest journal", "format": 1}'
 
 Group = tuple[str, ...]
+
+
+class _Entry(BaseModel):
+    oracle_id: str
+    replies: dict[str, str] = {}
+    attempts: list[Group] = []
+    cells: list[tuple[str, str, bool, float | None, bool]] = []  # an item, a question and their `Verdict`
+    by_words: bool = False
+    kept: list[str] | None = None
 
 
 class Journal:
@@ -60,7 +71,7 @@ class Journal:
                 file.write((b"" if file.tell() else FIRST_LINE) + b"\n" + json.dumps(entry).encode())
         except OSError as error:
             raise StorageFailure(f"Cannot write {self._path}: {error.strerror}.") from error
-        self._apply(entry)
+        self._apply(_Entry.model_validate(entry))
 
     def _read(self) -> None:
         first, *lines = read_bytes(self._path).splitlines() or [FIRST_LINE]
@@ -70,21 +81,22 @@ class Journal:
             )
         for number, line in enumerate(lines, 2):
             try:
-                self._apply(json.loads(line))
+                self._apply(_Entry.model_validate(json.loads(line)))
             except json.JSONDecodeError:
                 continue  # cut short, so its request is made again
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
-                raise InvalidInput(f"{self._path} is damaged at line {number}. Remove it.") from error
+            except (ValueError, RecursionError) as error:
+                raise InvalidInput(
+                    f"{self._path} is damaged at line {number}. Remove that line, and it is asked again."
+                ) from error
 
-    def _apply(self, entry: dict[str, Any]) -> None:
-        self.kept = entry.get("kept", self.kept)
-        if entry["oracle_id"] == self._oracle_id:
-            self.replies |= entry.get("replies", {})
-            self.attempts.update(map(tuple, entry.get("attempts", ())))
-            for item, question, *fields in entry.get("cells", ()):
-                verdict = Verdict(*fields)
+    def _apply(self, entry: _Entry) -> None:
+        self.kept = self.kept if entry.kept is None else entry.kept
+        if entry.oracle_id == self._oracle_id:
+            self.replies |= entry.replies
+            self.attempts.update(entry.attempts)
+            for item, question, yes, margin, parsed in entry.cells:
                 # Read by letters, an answer with no margin may be the "no" of "I cannot know".
-                is_sound = entry.get("by_words") or verdict.margin is not None or not verdict.parsed
+                is_sound = entry.by_words or margin is not None or not parsed
                 if item in self._items and is_sound:
-                    self.verdicts[question][item] = verdict
+                    self.verdicts[question][item] = Verdict(yes, margin, parsed)
                     self.asked[item].append(question)

@@ -98,6 +98,7 @@ def _search(
             growing.save()
         if growing.table and growing.table is start and copy.is_afresh:
             copy.save(growing.table)
+        copy.check()  # the last save may have been long ago
     except ChangedMeanwhile:
         journal.set_kept(kept_before)  # the person may never have seen this run's questions
         if ending != "interrupted":

@@ -1,8 +1,11 @@
 """The journal's stored format."""
 
+import pytest
+
 from tests.support.paths import FIXTURES
 from wilkins_shared.cells import Verdict
-from wilkins_solver.building.suggesting.journal import Journal
+from wilkins_shared.errors import InvalidInput
+from wilkins_solver.building.suggesting.journal import FIRST_LINE, Journal
 
 GADGETS = tuple(f"gadget {number}" for number in range(4))
 
@@ -29,3 +32,22 @@ def test_an_answer_that_was_read_by_letters_is_asked_again_unless_it_has_a_margi
     assert set(journal.verdicts["Does it hum?"]) == set(GADGETS[1:])
     journal.add_verdicts([("gadget 0", "Does it hum?")], [Verdict(True)])
     assert Journal(path, "eaff77d8975fa8a2", GADGETS).verdicts["Does it hum?"]["gadget 0"] == Verdict(True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b'{"oracle_id": "a", "kept": 5}',
+        b'{"oracle_id": "a", "replies": {"prompt": null}}',
+        b'{"oracle_id": "a", "cells": [["gadget 0", 7, true, 1.0, true]]}',
+        b'{"oracle_id": "a", "attempts": [[["gadget 0"]]]}',
+        b"[]",
+        b'"\xff"',
+        b"[" * 100_000,
+    ],
+    ids=range(7),
+)
+def test_a_damaged_line_is_named(tmp_path, line):
+    (path := tmp_path / "journal").write_bytes(FIRST_LINE + b"\n" + line)
+    with pytest.raises(InvalidInput, match="damaged at line 2"):
+        Journal(path, "a", GADGETS)
