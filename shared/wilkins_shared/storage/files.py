@@ -7,6 +7,7 @@ that seal is somebody's work, and is kept beside the new one. So a lost seal cos
 
 import glob
 import hashlib
+import io
 import logging
 import os
 import re
@@ -79,7 +80,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             with _drafting(draft, _mode(path)) as file:
                 yield file
                 file.seek(0)
-                digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+                digest = hashlib.file_digest(file, "sha256").digest()
             _replace(real, draft, digest)
         finally:
             draft.unlink(missing_ok=True)
@@ -100,7 +101,7 @@ def _mode(path: Path) -> int:
 
 
 @contextmanager
-def _drafting(draft: Path, mode: int) -> Iterator[BinaryIO]:
+def _drafting(draft: Path, mode: int) -> Iterator[io.BufferedRandom]:
     """On Linux the file has no name until it is whole, so even a kill leaves nothing."""
     unnamed = None
     if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():

@@ -6,24 +6,13 @@ import threading
 
 import pytest
 
-from tests.oracle.engines.mock_chat import MockChat
+from tests.solver.building.suggesting.test_suggest import oracle as oracle
 from tests.solver.building.suggesting.test_suggest import scripted_model, truth
+from tests.solver.building.suggesting.test_suggest import server as server
 from tests.support.services import WILKINS, wait_until
 from wilkins import Table
 
 _batches = itertools.count()
-
-
-@pytest.fixture(scope="module")
-def server():
-    with MockChat() as server:
-        server.model = scripted_model
-        yield server
-
-
-@pytest.fixture(scope="module")
-def oracle(module_services, server):
-    return module_services.oracle("--remote-url", server.url, "--model", "scripted", engine="chat")
 
 
 @pytest.fixture
