@@ -1,5 +1,6 @@
 """Puts a solver together from its settings."""
 
+import logging
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,8 @@ from wilkins_shared.storage.database import Database
 from wilkins_shared.storage.health import check_database
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.follower import Follower
+from wilkins_solver.evaluation.check import bare_headings, coded_columns
+from wilkins_solver.evaluation.summaries import needing_words
 from wilkins_solver.games.actions import Actions
 from wilkins_solver.games.hidden import OracleHider
 from wilkins_solver.games.hosted import RemotePlay
@@ -24,6 +27,8 @@ from wilkins_solver.solver import check_noise
 
 DATABASE_FILE = "solver.db"
 PATIENCE_SECONDS = 10.0  # before /solve gives up on an oracle; its caller can resume
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,8 @@ def start_solver(
     follower = None if settings.table else Follower(settings, startup, service_for)
     hosts = {name: _open_host(name, settings, startup, follower) for name in settings.hosts}
     if settings.table:
+        for line in needing_words(coded_columns(settings.table), bare_headings(settings.table)):
+            log.warning("%s", line)
         startup.publish(service_for(settings.table))
     for host in hosts.values():
         startup.in_background(partial(host.watch, lambda: startup.core.playbooks.table, startup.stopping))

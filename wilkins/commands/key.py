@@ -27,7 +27,7 @@ def export_key(
     from wilkins.export.key_formats import FORMATS, OPENING, introduction
     from wilkins.export.notice import origin
     from wilkins_shared.storage.files import atomic_write
-    from wilkins_shared.tables.files.source import read_bytes
+    from wilkins_shared.tables.formats import read_bytes
     from wilkins_shared.tables.table import Table
     from wilkins_shared.tables.traits import Choice
 

@@ -12,7 +12,18 @@ from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
 
-ANY_TABLE = "A table: .npz, CSV, TSV, .xlsx, JSON or SDD."
+ANY_TABLE = "A table: .npz, CSV, TSV, a workbook, JSON, or another program's key."
+SheetOption = Annotated[
+    str | None, Option(metavar="NAME", help="The worksheet to read. Default: the first that holds a table.")
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME=ROLE",
+        help="What a column is: name, second-name, description, picture, link, prior, yes/no, choice, "
+        "number, months, signs, wording or ignore. May be repeated.",
+    ),
+]
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +31,8 @@ log = logging.getLogger(__name__)
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help=ANY_TABLE)],
     target: Annotated[Path, Argument(metavar="OUT", help="Its ending chooses the format.")],
+    sheet: SheetOption = None,
+    column: ColumnOption = None,
     layout: Annotated[
         str | None,
         Option(
@@ -46,13 +59,29 @@ def convert(
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row holds headings.")
     ] = None,
+    blank: Annotated[
+        list[str] | None, Option(metavar="NAME=TEXT", help="What a blank says in a column. May be repeated.")
+    ] = None,
+    unknown: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A text that means unknown. May be repeated.")
+    ] = None,
+    decimal: Annotated[
+        str | None, Option(metavar=".|,", help="The decimal mark. Default: detect it.")
+    ] = None,
+    skip: Annotated[
+        str | None, Option(metavar="2,3,B", help="Rows, by number, and columns, by letter, to leave out.")
+    ] = None,
+    ragged: Annotated[
+        bool, Option("--ragged", help="Short rows end in blanks. Cells beyond the header are left out.")
+    ] = False,
+    hidden: Annotated[bool, Option("--hidden", help="Read a workbook's hidden rows and columns.")] = False,
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="Such as windows-1250. Default: detect it.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a table in another format, or say how to read a file that could mean two things."""
-    from wilkins_shared.tables.reading.options import Ambiguous
+    from wilkins_shared.tables.formats import Ambiguous
     from wilkins_shared.tables.table import Table
 
     if source.exists() and target.exists() and target.samefile(source):
@@ -62,6 +91,8 @@ def convert(
     try:
         table = Table.load(
             source,
+            sheet=sheet,
+            column=column,
             layout=layout,
             header=header,
             names=names,
@@ -70,6 +101,12 @@ def convert(
             merge_rows=merge_rows,
             scale=scale,
             numbers=numbers,
+            blank=blank,
+            unknown=unknown,
+            decimal=decimal,
+            skip=skip,
+            ragged=ragged,
+            hidden=hidden,
             encoding=encoding,
         )
     except Ambiguous as refusal:
@@ -82,6 +119,8 @@ def convert(
             log.warning("%s holds no margins and no manifest: only .npz does.", target)
         else:
             log.warning("%s holds no manifest, and the margins of model-labelled cells only.", target)
+    if table.cases is not None and target.suffix.lower() != ".npz":
+        log.warning("%s holds the share of each item's cases, but not the cases: only .npz does.", target)
     rows, columns = table.shape
     facts = {"out": str(target), "items": rows, "questions": columns, "known_cells": table.known_cells}
     report(as_json, facts, f"{target}: {rows:,} items × {columns:,} questions.")
@@ -89,18 +128,23 @@ def convert(
 
 def check(
     table: Annotated[Path, Argument(metavar="TABLE", help=ANY_TABLE)],
+    sheet: SheetOption = None,
+    column: ColumnOption = None,
     noise: NoiseOption = None,
     budget: BudgetOption = Rules.budget,
     move_cost: MoveCostOption = Rules.move_cost,
     as_json: JsonFlag = False,
 ) -> None:
-    """List items that cannot be told apart, idle questions, columns that need words, and the best score."""
-    from wilkins_shared.tables.table import Table
+    """Show how each column is read, what holds the table back, and the best score that it allows."""
+    from wilkins_shared.tables.formats import ReadOptions, read_table
     from wilkins_solver.evaluation.check import check_table
     from wilkins_solver.evaluation.summaries import describe_check
 
-    findings = check_table(Table.load(table), Rules(budget, move_cost), noise or 0.0)
-    report(as_json, asdict(findings), describe_check(findings))
+    loaded, account = read_table(table, ReadOptions.of(sheet=sheet, column=column))
+    findings = check_table(loaded, Rules(budget, move_cost), noise or 0.0)
+    reading = [each._asdict() for each in account.columns(loaded)]
+    facts = {"reading": reading, "left_out": account.left_out, "cases": len(loaded.cases or ())}
+    report(as_json, asdict(findings) | facts, f"{account.describe(loaded)}\n\n{describe_check(findings)}")
 
 
 def diff(

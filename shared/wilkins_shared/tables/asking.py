@@ -18,6 +18,15 @@ MAX_THRESHOLDS = 63
 FEW_VALUES = 12
 ONE_OF_SEVERAL = 0.75  # the chance of yes for each state of an item that has more than one
 
+_OPEN_QUESTION = (
+    "what|which|where|when|who|how|quel(le)?s?|combien|où|"
+    "welche[rs]?|wie|¿?qué|¿?cuál|¿?cuánt[oa]s|quant[ieoa]s?"
+)
+_YES_NO_QUESTION = re.compile(rf"(?!({_OPEN_QUESTION})\b).*[?\uff1f]\.?|(is|does|can|has)[ _].*", re.I | re.S)
+_UNIT_IN_HEADING = re.compile(
+    r".+(?:[(\[] ?(?:in )?([^\s()\[\]]{1,8}) ?[)\]]|[_ ,](m|[kcm]m|[km]?g|ml|ft|lbs?|oz))"
+)
+
 
 @dataclass(frozen=True)
 class Asked:
@@ -69,6 +78,8 @@ def ask_measure(heading: str, low: Floats, high: Floats, *, unit: str = "", word
         for value in values
     )
     chances = np.vstack([low == exact[:, None], chances_of_reaching(cuts[:, None], low, high)])
+    if wording not in ("", heading):  # the heading is then not shown, so its unit must be
+        unit = unit or unit_of(heading)
     trait = Measure(
         heading=heading, text=wording or heading, questions=questions, low=low, high=high, unit=unit
     )
@@ -81,6 +92,15 @@ def chances_of_reaching(cuts: Floats, low: Floats, high: Floats) -> Floats:
         above = np.where(np.isfinite(high - low), (high - cuts) / (high - low), 0.5)
     within = above.clip(1 - ONE_OF_SEVERAL, ONE_OF_SEVERAL).round(2)
     return np.where(low >= cuts, 1, np.where(high < cuts, 0, within))
+
+
+def is_yes_no_question(text: str) -> bool:
+    return bool(_YES_NO_QUESTION.fullmatch(text))
+
+
+def unit_of(heading: str) -> str:
+    """The unit of "height (m)" or "mass_kg"."""
+    return "".join(found.groups("")) if (found := _UNIT_IN_HEADING.fullmatch(heading)) else ""
 
 
 def amount(value: float, unit: str = "") -> str:

@@ -1,67 +1,72 @@
-"""Tables, pools and splits on disk."""
+"""The one way to tables, pools and splits on disk. Nothing outside `tables/` imports what lies behind it."""
 
 import logging
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.tables.account import Account, Extras
+from wilkins_shared.tables.files.grid import TOP_ROWS, place
+from wilkins_shared.tables.files.key_formats import read_key
+from wilkins_shared.tables.files.source import Source, read_bytes
+from wilkins_shared.tables.files.workbook import is_workbook
+from wilkins_shared.tables.item_list import read_item_list
+from wilkins_shared.tables.lists import read_names, read_rows, read_split
 from wilkins_shared.tables.npz import read_npz, write_npz
-from wilkins_shared.tables.reading.layout import Account, Remarks
-from wilkins_shared.tables.reading.lists import read_names, read_split
-from wilkins_shared.tables.reading.options import ReadOptions
-from wilkins_shared.tables.reading.reader import read_file
-from wilkins_shared.tables.sheet_form import sheet_rows
+from wilkins_shared.tables.reading.attempts import read_sheet
+from wilkins_shared.tables.reading.cells import is_gap, plain_spelling, read_number
+from wilkins_shared.tables.reading.options import Ambiguous, ReadOptions
 from wilkins_shared.tables.table import Table
-from wilkins_shared.tables.traits import Choice
-from wilkins_shared.tables.writing import write_delimited, write_workbook
+from wilkins_shared.tables.writing.files import write_delimited, write_workbook
+from wilkins_shared.tables.writing.sheet import sheet_rows
 
-__all__ = ["ReadOptions", "read_names", "read_split", "read_table", "write_table"]
-
-_HEADINGS_SHOWN = 8
+__all__ = [
+    "TOP_ROWS",
+    "Ambiguous",
+    "Extras",
+    "ReadOptions",
+    "is_gap",
+    "place",
+    "plain_spelling",
+    "read_bytes",
+    "read_item_list",
+    "read_names",
+    "read_number",
+    "read_rows",
+    "read_split",
+]
 
 log = logging.getLogger("wilkins.tables")
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
-    return read_with_remarks(path, options)[0]
-
-
-def read_with_remarks(path: Path, options: ReadOptions) -> tuple[Table, list[Remarks]]:
-    """The table, and the columns of its sheet that are no part of it."""
-    if path.suffix.lower() != ".npz":
-        table, account = read_file(path, options)
-        for warning in account.warnings:
-            log.warning("%s", warning)
-        log.info("%s: %s", path, _understood(table, account))
-    elif options == ReadOptions():
-        table, account = read_npz(path), Account()
-    else:
-        raise InvalidInput(f"{path} is a table already, and takes no options such as {options.flags()[0]}.")
+def read_table(path: Path, options: ReadOptions, *, keep_sheets: bool = False) -> tuple[Table, Account]:
+    """The table, and the account of its file, which is also logged."""
+    table, account = read_quietly(path, options, keep_sheets)
+    for warning in account.warnings:
+        log.warning("%s", warning)
+    if account.names:
+        log.info("%s: %s", path, account.summary(table))
     object.__setattr__(table, "folder", path.absolute().parent)  # `replace` would check every cell again
-    return table, account.remarks
+    return table, account
 
 
-def _understood(table: Table, account: Account) -> str:
-    choices = sum(isinstance(trait, Choice) for trait in table.traits)
-    counts = {
-        "yes/no question": len(table.questions) - sum(len(trait.questions) for trait in table.traits),
-        "choice": choices,
-        "number": len(table.traits) - choices,
-        "picture": len(table.notes.pictures),
-        "link": len(table.notes.links),
-    }
-    held = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
-    left_out = ", ".join(repr(heading[:40]) for heading in account.left_out[:_HEADINGS_SHOWN]) or "nothing"
-    if len(account.left_out) > _HEADINGS_SHOWN:
-        left_out += f" and {len(account.left_out) - _HEADINGS_SHOWN:,} more"
-    if table.model_labelled is not None:
-        held += f"; {_counted(int(table.model_labelled.sum()), 'model-labelled cell')}"
-    items = f"{_counted(len(table.items), 'item')} such as {table.items[0][:40]!r}"
-    return f"{items}, named by {account.names}; {held}; left out {left_out}."
+def read_with_extras(path: Path, options: ReadOptions) -> tuple[Table, Extras]:
+    """The table, and all else that its file holds, for `write_table` to keep."""
+    table, account = read_table(path, options, keep_sheets=True)
+    return table, account.extras
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def read_quietly(path: Path, options: ReadOptions, keep_sheets: bool = False) -> tuple[Table, Account]:
+    if path.suffix.lower() == ".npz":
+        if flags := options.flags():
+            raise InvalidInput(f"{path} is a table already, and takes no options such as {flags[0]}.")
+        return read_npz(path), Account(path)
+    source = Source(path, read_bytes(path), options.encoding)
+    if is_workbook(source) or (key := read_key(source)) is None:
+        return read_sheet(source, options, keep_sheets)
+    if flags := replace(options, encoding=None).flags():
+        raise InvalidInput(f"{path} is {key.format}, which takes no options such as {flags[0]}.")
+    return key.table, Account(path, "the key's taxa", left_out=dict.fromkeys(key.left_out, ""))
 
 
 def check_ending(path: Path) -> None:
@@ -69,13 +74,14 @@ def check_ending(path: Path) -> None:
         raise InvalidInput(f"Cannot write {path}: its name must end in .npz, .csv, .tsv or .xlsx.")
 
 
-def write_table(table: Table, path: Path, remarks: Sequence[Remarks] = ()) -> None:
-    """Only a sheet holds the `remarks`."""
+def write_table(table: Table, path: Path, extras: Extras | None = None) -> None:
+    """Only a sheet holds the `extras`, and only a workbook those that were hidden or on other sheets."""
     check_ending(path)
-    match path.suffix.lower():
-        case ".npz":
-            write_npz(table, path)
-        case ".xlsx":
-            write_workbook(sheet_rows(table, remarks), len(table.items), path)
-        case ending:
-            write_delimited(sheet_rows(table, remarks), path, "," if ending == ".csv" else "\t")
+    ending, extras = path.suffix.lower(), extras or Extras()
+    if ending == ".npz":
+        write_npz(table, path)
+    elif ending == ".xlsx":
+        write_workbook(sheet_rows(table, extras), len(table.items), extras, path)
+    else:
+        shown = replace(extras, columns=[column for column in extras.columns if not column.is_hidden])
+        write_delimited(sheet_rows(table, shown), path, "," if ending == ".csv" else "\t")

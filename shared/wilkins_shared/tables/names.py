@@ -21,6 +21,7 @@ class Pool:
         self.kind = kind
         self.names: list[str] = []
         self._positions: dict[str, int] = {}
+        self._respaced: dict[str, int] = {}  # the names with a no-break space, which a plain one matches
         for name in names:
             self._add(name)
         if not self.names:
@@ -38,16 +39,19 @@ class Pool:
                 f"{label}, {name!r}, collides with {self.kind} {first + 1}, {self.names[first]!r}: "
                 "names match ignoring case and outer spaces."
             )
+        if "\xa0" in name:
+            self._respaced[name_key(name).replace("\xa0", " ")] = first
         self.names.append(str(name).strip())
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __contains__(self, name: str) -> bool:
-        return name_key(name) in self._positions
+        return self.find(name) is not None
 
     def find(self, name: str) -> int | None:
-        return self._positions.get(name_key(name))
+        key = name_key(name)
+        return self._positions.get(key, self._respaced.get(key))
 
     def index(self, name: str) -> int:
         """The position of `name`, or an error that offers the nearest entries."""

@@ -103,12 +103,12 @@ class Table:
     def load(cls, path: str | Path, **options: Any) -> "Table":
         """Read a `.npz`, a sheet, JSON records or an SDD key.
 
-        The options are those of `wilkins table convert`: `layout`, `header`, `names`, `questions`, `values`,
-        `merge_rows`, `scale`, `numbers` and `encoding`.
+        The options are those of `wilkins table convert`, such as `sheet="Birds"`, `merge_rows=True` and
+        `column={"Latin": "second-name"}`.
         """
         from wilkins_shared.tables.formats import ReadOptions, read_table
 
-        return read_table(Path(path), ReadOptions(**options))
+        return read_table(Path(path), ReadOptions.of(**options))[0]
 
     def save(self, path: str | Path) -> None:
         """Write the format that the file's ending names. Only `.npz` keeps every margin and the manifest."""

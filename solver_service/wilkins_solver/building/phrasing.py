@@ -4,7 +4,7 @@ import re
 
 from wilkins_shared.tables.asking import words
 from wilkins_shared.tables.names import MAX_NAME_LENGTH
-from wilkins_shared.tables.traits import Trait
+from wilkins_shared.tables.traits import Measure, Trait
 
 _QUESTION_MARKS = "?\uff1f"
 _OPENINGS = {"has": "does it have", "is": "is it", "can": "can it", "does": "does it"}
@@ -24,6 +24,8 @@ def _about_trait(text: str, trait: Trait) -> str:
     if not text.startswith(stem):
         return text
     value = text.removeprefix(stem).removesuffix("?").replace("≥", "at least")
+    if isinstance(trait, Measure) and trait.unit not in value:  # only its heading gave the unit
+        value += f" {trait.unit}"
     return f'for "{trait.text}", is the answer "{value}"?'
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
 from wilkins_shared.storage.files import Watch
-from wilkins_shared.tables.formats import ReadOptions, check_ending, read_with_remarks, write_table
-from wilkins_shared.tables.reading.layout import Remarks
+from wilkins_shared.tables.formats import Extras, ReadOptions, check_ending, read_with_extras, write_table
 from wilkins_shared.tables.table import Table
 
 SETTLING_SECONDS = 0.5  # a spreadsheet saves in several steps
@@ -28,7 +27,7 @@ class WorkingCopy:
         check_ending(out)
         self.backup: Path | None = None
         self.source, self.out = source, out
-        self._remarks: list[Remarks] = []
+        self._extras = Extras()
         self._is_original = out.exists() and source.exists() and out.samefile(source)
         self._watches: list[Watch] = []
         self._is_carried_on = False  # a person has saved `out` during this run, so it is theirs
@@ -54,7 +53,7 @@ class WorkingCopy:
             self.is_afresh = not self.out.exists() or (self.is_afresh and not output.has_changed())
 
     def from_table(self, header: bool | None = None) -> Table:
-        table, self._remarks = read_with_remarks(self.source, ReadOptions(header=header))
+        table, self._extras = read_with_extras(self.source, ReadOptions(header=header))
         if not (self.is_afresh or self._is_original):
             return self._resume(lambda later: _extends(later, table))
         return table
@@ -72,12 +71,12 @@ class WorkingCopy:
 
     def save(self, table: Table) -> None:
         self.check()
-        write_table(table, self.out, self._remarks)
+        write_table(table, self.out, self._extras)
 
     def _resume(self, is_sequel: Callable[[Table], bool]) -> Table:
         refusal = f"{self.out} exists, and is not {self.source} with cells added. Give --out another name."
         try:
-            later, self._remarks = read_with_remarks(self.out, ReadOptions())
+            later, self._extras = read_with_extras(self.out, ReadOptions())
         except InvalidInput as error:
             raise InvalidInput(f"{refusal} Reading it gave: {error}") from error
         if self._is_carried_on:

@@ -72,12 +72,16 @@ def check_table(table: Table, rules: Rules, noise: float = 0.0) -> TableCheck:
         _named(opposites, table.questions),
         score_ceiling(problem),
         score_ceiling(problem, identical_rows=False),
-        [trait.heading for trait in table.traits if isinstance(trait, Choice) and trait.is_coded],
-        _bare_headings(table),
+        coded_columns(table),
+        bare_headings(table),
     )
 
 
-def _bare_headings(table: Table) -> list[str]:
+def coded_columns(table: Table) -> list[str]:
+    return [trait.heading for trait in table.traits if isinstance(trait, Choice) and trait.is_coded]
+
+
+def bare_headings(table: Table) -> list[str]:
     """One word will do over a choice's options, as "colour" does, but not as a yes/no question."""
     grouped = {text for trait in table.traits for text in trait.questions}
     alone = [text for text in table.questions if text not in grouped]

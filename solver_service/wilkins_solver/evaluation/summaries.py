@@ -14,8 +14,7 @@ def describe_check(check: TableCheck) -> str:
         *listing("Useless questions, with one answer for all", [[name] for name in check.useless_questions]),
         *listing("Groups of duplicate questions", check.duplicate_questions),
         *listing("Pairs of opposite questions", check.opposite_questions),
-        *_needing_words("Columns of bare codes, which need words in a `labels` row", check.coded_columns),
-        *_needing_words("Bare headings, which need words in a `question` row", check.bare_headings),
+        *needing_words(check.coded_columns, check.bare_headings),
         f"Best score that the table allows: at most {check.best_score:.4f}",
     ]
     if check.best_score_if_distinct - check.best_score >= 5e-5:
@@ -28,8 +27,16 @@ def listing(title: str, groups: list[list[str]]) -> list[str]:
     return [f"{title}: {len(groups) or 'none'}", *(f"  {line}" for line in _first(lines, LINES_SHOWN))]
 
 
-def _needing_words(title: str, headings: list[str]) -> list[str]:
-    return [f"{title}: {len(headings)}", "  " + " | ".join(_first(headings, LINES_SHOWN))] if headings else []
+def needing_words(coded: list[str], bare: list[str]) -> list[str]:
+    kinds = {
+        "Columns of bare codes, which need words in a `labels` row": coded,
+        "Bare headings, which need words in a `question` row": bare,
+    }
+    return [
+        f"{title}: {len(headings)}\n  " + " | ".join(_first(headings, LINES_SHOWN))
+        for title, headings in kinds.items()
+        if headings
+    ]
 
 
 def _first(entries: list[str], count: int) -> list[str]:

@@ -25,8 +25,8 @@ def test_a_refusal_gives_the_command_and_loading_says_what_was_understood(tmp_pa
     refused = wilkins("table", "convert", "a b.csv", "out.csv", cwd=tmp_path)
     command = shlex.split(refused.stderr.splitlines()[2])
     assert refused.returncode == 2 and command[:5] == ["wilkins", "table", "convert", "a b.csv", "out.csv"]
-    (line,) = wilkins(*command[1:], cwd=tmp_path).stderr.splitlines()
-    assert line.endswith("2 items such as 'flu', named by 'name'; 1 yes/no question; left out 'id'.")
+    line, _ = wilkins(*command[1:], cwd=tmp_path).stderr.splitlines()
+    assert line.endswith("2 items such as 'flu', named by 'name'; 1 yes/no question, 4 cases; left out 'id'.")
 
 
 def test_a_service_logs_what_was_understood(services):

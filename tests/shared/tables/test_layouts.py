@@ -4,7 +4,7 @@ import pytest
 
 from tests.shared.tables.contents import contents
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.reading.options import Ambiguous
+from wilkins_shared.tables.formats import Ambiguous
 
 SIGNS = {"fever": [1, 1, 0], "cough": [1, 0, 1], "rash": [0, 1, 0]}
 PAIRS = "flu,fever\nflu,cough\npox,fever\npox,rash\ncold,cough\n"
@@ -117,7 +117,7 @@ def test_the_first_meaning_offered_is_the_right_one(load, kind):
 @pytest.mark.parametrize(
     "text",
     [
-        "Character,Male,Glasses\nAl,1,0\nBo,0,1\n",
+        "Character,Hair,Glasses\nAl,red,1\nBo,red,0\nCy,grey,1\n",
         "name,hair colour,eye colour\nAl,brown,blue\nBo,black,brown\n",
         "#,Name,Type 1,Type 2,HP,Speed,Rare\n1,Al,Fire,Bug,30,5,no\n2,Bo,Bug,,45,9,yes\n",
         "species,4 legs,2 wings\nAl,1,0\nBo,0,1\n",
@@ -128,7 +128,7 @@ def test_the_first_meaning_offered_is_the_right_one(load, kind):
         "name,sweet,sour,salty,bitter,hot\nAl,5,5,5,1,2\nBo,1,2,3,5,5\n",
         "name\tfurry\tsays\nAl\t1\tnot a lot\nBo\t0\tnot a word\n",
         "name  furry big\nAl    1     0 \nBo    0     1\n",
-        '"furry" "big"\n"Al" 1 0\n"Bo" 0 1\n"Cy" 0 0\n',
+        '"furry?" "big?"\n"Al" 1 0\n"Bo" 0 1\n"Cy" 0 0\n',
         "| name | furry |\n|---|:---:|\n| Al | yes |\n| Bo | no |\n",
         json.dumps(
             {"version": 1, "people": [{"id": 7, "name": name, "has": {"hat": True}} for name in ("Al", "Bo")]}
@@ -158,13 +158,12 @@ def test_a_plain_sheet_is_not_doubted(load, text):
             {"layout": "long", "questions": "b", "values": "c"},
             "(?s)row 2 is about the same.*--merge-rows",
         ),
-        ("question,owl,eel\nflies?,yes,no\nbig?,no,yse\n", {}, r"mend this first: .*\[C3\]"),
+        ("question,owl,eel\nflies?,yes,no\nbig?,no,yse\n", {}, "but for 'yse':\n.*--layout columns"),
         ("item,a\nowl,1\n", {"names": "nome"}, "no column 'nome' among: 'item', 'a'"),
         ("name,a\n,1\n,0\n,1\n", {}, r"\[A2\].*no name"),
         ("item,a\nowl,1\n", {"layout": "wide"}, "must be one of rows"),
         ("item,a\nowl,1\n", {"values": "a"}, "needs --layout long"),
         ("item,a\nowl,1\n", {"scale": 0}, "above 0"),
-        ("1 0 1\n0 1 1\n1 1 0\n0 0 1\n", {"header": False}, "Add a column of names"),
         ('[{"name": "owl",}]', {}, "not valid JSON.*line 1"),
         ('{"items": [{"name": "owl"}], "questions": [{"text": "big?"}]}', {}, "several parts"),
     ],

@@ -110,10 +110,10 @@ def test_categories_and_numbers_become_questions(load):
 
 
 def test_many_numbers_get_even_thresholds_and_free_text_is_left_out(load, caplog):
-    table = load("item,price,latin\n" + "".join(f"i{n},${n * n + 2},name{n}us\n" for n in range(640)))
+    table = load("item,price,seller\n" + "".join(f"i{n},${n * n + 2},firm {n}\n" for n in range(640)))
     assert len(table.questions) == 63 and table.questions[0] == "is its price at least $102?"
     assert np.unique(table.answers, axis=0, return_counts=True)[1].max() <= 11
-    assert "'latin'" in caplog.text
+    assert "left out 'seller', as free text" in caplog.text
 
 
 def test_priors_and_costs(load):
@@ -148,7 +148,7 @@ def test_a_repeated_name_is_numbered_with_a_warning(load, caplog):
         ("item,a,A\ncat,1,0\n", r"row 1, column 3 .*collides"),
         ("item,a,prior\nx1,1,2\nx2,0,0\n", r"row 3, column 3 .*not a prior"),
         ("item,a\ncost,-2\nx1,1\n", r"row 2, column 2 .*not a cost"),
-        ("cat,1,0\ndog,0,1\n", "add a header"),
+        ("cat,1,0\ndog,0,1\n", "may be no header"),
         ("item\ncat\n", "no questions"),
         ("item,a\n", "no items"),
         ("\n\n", "is empty"),

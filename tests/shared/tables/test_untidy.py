@@ -95,7 +95,7 @@ def test_a_file_with_two_meanings_is_refused_with_commands_that_work(tmp_path, n
 
 @pytest.mark.parametrize("ending", ["npz", "csv", "xlsx"])
 def test_each_export_reads_back_the_same_with_no_options(tmp_path, ending):
-    for path in sorted(UNTIDY.iterdir()):
+    for path in sorted(UNTIDY.glob("*.*")):
         table = Table.load(path, **WITH_OPTIONS.get(path.name, [{}])[0])
         table.save(tmp_path / f"out.{ending}")
         assert_same(Table.load(tmp_path / f"out.{ending}"), table)

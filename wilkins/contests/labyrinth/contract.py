@@ -8,7 +8,7 @@ from typing import Any
 
 from wilkins.contests.labyrinth.records import bare
 from wilkins_shared.errors import InvalidInput, TooLarge
-from wilkins_shared.tables.files.source import read_bytes
+from wilkins_shared.tables.formats import read_bytes
 
 COLOURS = ("red", "amber", "green")
 SCORE_PER_COST = 0.0125

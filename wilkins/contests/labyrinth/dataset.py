@@ -21,7 +21,7 @@ from wilkins.contests.labyrinth.instance import (
 )
 from wilkins.contests.labyrinth.records import BARE_IDS, SPELLINGS, Records, label_key, parse_mapping
 from wilkins_shared.errors import InvalidInput, TooLarge
-from wilkins_shared.tables.reading.spellings import is_gap
+from wilkins_shared.tables.formats import is_gap
 
 MAX_FEATURES, MAX_CHANNELS, MAX_RECEIVERS, MAX_READINGS = 32, 24, 500, 250_000
 _PROBE_HEADING = re.compile(r"(?:probe|p|q|response|resp|reading|r|obs)?(?:probe|p)?0*(\d+)")

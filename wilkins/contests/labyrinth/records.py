@@ -7,14 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.files.source import read_bytes
-from wilkins_shared.tables.reading.delimited import TOP_ROWS
-from wilkins_shared.tables.reading.grid import Grid, place
-from wilkins_shared.tables.reading.spellings import plain_spelling, read_number
+from wilkins_shared.tables.formats import TOP_ROWS, place, plain_spelling, read_number, read_rows
 
 Value = TypeVar("Value")
 
-MAX_FILE_BYTES = 50_000_000
 _ID_ENDINGS = ("index", "idx", "id", "", "name", "code")
 _MEANINGS = {
     "candidate": (
@@ -59,8 +55,7 @@ def parse_mapping(pairs: Sequence[str]) -> dict[str, list[str]]:
 class Records:
     def __init__(self, path: Path, mapping: Mapping[str, list[str]]) -> None:
         self.path, self._mapping = path, mapping
-        lines = Grid.of(read_bytes(path, MAX_FILE_BYTES), path).rows()
-        rows = [(number, [cell.strip() for cell in cells]) for number, cells in lines]
+        rows = read_rows(path)
         if len(rows) < 2:
             raise InvalidInput(f"{path} needs a header and at least one row.")
         known = {name for names in (*SPELLINGS.values(), *mapping.values(), BARE_IDS) for name in names}

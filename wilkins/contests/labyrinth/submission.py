@@ -16,7 +16,7 @@ from wilkins.contests.labyrinth.strategy import Ask, Guess, Strategy
 from wilkins.contests.labyrinth.validation import check_routes, parse_strategy
 from wilkins_shared.errors import InvalidInput, TooLarge
 from wilkins_shared.storage.files import atomic_write
-from wilkins_shared.tables.files.source import read_bytes
+from wilkins_shared.tables.formats import read_bytes
 
 ENTRY = "strategy.json"
 MAX_BYTES = 12 * 2**20  # of the ZIP, and of its entry unpacked

@@ -1,1 +1,1 @@
-"""Reads a table in steps: file → grid → layout → sheet → meaning. `reader.py` runs them."""
+"""Grid → Reading → Table. `propose` infers a reading, and `apply` follows it."""

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.errors import InvalidInput, StorageFailure
-from wilkins_shared.tables.files.source import read_bytes
+from wilkins_shared.tables.formats import read_bytes
 
 FIRST_LINE = b'{"wilkins": "suggest journal", "format": 1}'
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
 from wilkins_shared.tables.assembly import OnlyItems
+from wilkins_shared.tables.formats import read_item_list
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.growing import GrowingTable
-from wilkins_solver.building.suggesting.item_list import read_item_list
 from wilkins_solver.building.suggesting.journal import Group, Journal
 from wilkins_solver.building.suggesting.search import Ending, Limits, Search
 from wilkins_solver.building.working_copy import WorkingCopy
