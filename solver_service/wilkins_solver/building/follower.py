@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Generic
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import NotAnOracle, NotReady, Overloaded, StorageFailure, Unavailable, WilkinsError
+from wilkins_shared.errors import NotAnOracle, NotReady, Overloaded, StorageFailure, Unauthorized, Unavailable, WilkinsError
 from wilkins_shared.startup import Core, Startup
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Manifest, Table
@@ -55,7 +55,8 @@ class Follower(Generic[Core]):
                 if not (may_pass or self._has_been_ready):  # a service with sessions open stays, and says why
                     raise
                 stage = "waiting_for_disk" if isinstance(error, StorageFailure) else "waiting_for_oracle"
-                self._startup.report(stage, f"The table cannot be built yet. {error}")
+                lasting = {} if may_pass else {"cause": _cause(error)}
+                self._startup.report(stage, f"The table cannot be built yet. {error}", **lasting)
             self._serve_last_table_meanwhile()
             self._startup.stopping.wait(RETRY_SECONDS)
         return None
@@ -135,6 +136,13 @@ class Follower(Generic[Core]):
             )
 
         return report
+
+
+def _cause(error: WilkinsError) -> str:
+    """Of a fault that waiting will not mend."""
+    if isinstance(error, Unauthorized):
+        return "token_refused"
+    return "not_an_oracle" if isinstance(error, NotAnOracle) else "cannot_build"
 
 
 def _change(table: Table, origin: Origin | Manifest, pools: Pools) -> str | None:

@@ -2,14 +2,18 @@
 
 import { explain, isServed, memory, readNames, readSession, sendTurn, startSession } from "./api.js";
 import { $, element, sample, show, sized, whole } from "./dom.js";
-import { drawOptions } from "./options.js";
+import { dropFact, factPicker } from "./facts.js";
+import { pressKey } from "./keys.js";
 import { picker } from "./picker.js";
+import { noteOf } from "./portrait.js";
 import { Refusal } from "./refusal.js";
 import { announce, patiently, run } from "./tasks.js";
+import { LASTING, REFUSED, drawWaiting } from "./trouble.js";
 import { drawAsking, drawCandidates, drawExplanation, drawHistory, drawStage, drawStanding } from "./views.js";
 
 const WATCH_MS = 1600;
 const SAMPLES = 36;
+const ORACLE_CHANGED = "The oracle has changed since this game began, so the game cannot go on.";
 const MODES = {
   think: {
     request: { person: true },
@@ -25,7 +29,7 @@ const MODES = {
   },
 };
 
-const view = { mode: "think", names: null, state: null, paused: true, hinted: false };
+const view = { mode: "think", names: null, state: null, paused: true, hinted: false, interruption: "" };
 const actions = {
   answer: (answer) => turn("answers", { answer }),
   name: (item, done) => turn("item", { item }, done),
@@ -35,7 +39,6 @@ let timer;
 
 const attempt = (task, options) => run(task, recover, options);
 
-// The server's own messages are for programmers, and may hold ids and addresses.
 async function recover(error) {
   if (!(error instanceof Refusal)) throw error;
   view.paused = true;
@@ -45,12 +48,15 @@ async function recover(error) {
     $("token").focus();
     return announce(memory.getItem("token") ? "That is not the token." : "");
   }
-  if (error.status === 422 && view.state) {
-    drawStage(view, actions);
-    return announce(error.code === "unknown_cell" ? "That has no answer. It cost nothing." : error.message);
+  const reason = LASTING[error.cause] ?? (error.status === 422 && (REFUSED[error.code] ?? error.message));
+  if (reason) {
+    if (view.state) drawStage(view, actions);
+    else screen("intro");
+    return announce(reason);
   }
   try {
     if (!view.state) throw error;
+    if (error.cause === "oracle_changed") return await giveUp(ORACLE_CHANGED);
     await draw(await patiently(() => readSession(view.state.id)));
     announce("That did not go through. This is how the game stands.");
   } catch (again) {
@@ -65,14 +71,8 @@ function screen(name) {
   show(Object.fromEntries(["waiting", "login", "intro", "game"].map((id) => [id, id === name])));
 }
 
-function showWaiting({ progress }) {
-  const { done, total, eta_seconds: eta } = progress ?? {};
-  const toGo = eta ? ` About ${Math.ceil(eta / 60)} min to go.` : "";
-  $("waiting-text").textContent = total
-    ? `It is building its table: ${whole(done)} of ${whole(total)} cells.${toGo}`
-    : "This page will carry on by itself.";
-  if (total) $("waiting-bar").value = done / total;
-  else $("waiting-bar").removeAttribute("value");
+function showWaiting(refusal) {
+  drawWaiting(refusal);
   screen("waiting");
 }
 
@@ -108,6 +108,7 @@ async function begin() {
 
 // A game keeps the table that it began on, whatever the service has loaded since.
 async function enterGame(state) {
+  view.interruption = "";
   useNames(await patiently(() => readNames(state.id)));
   await draw(state);
   offerPickers();
@@ -122,33 +123,19 @@ function useNames(names) {
 }
 
 function offerPickers() {
-  const { items, questions, subject } = view.names;
-  const own = (label, kind, names) =>
+  const { items, questions, subject, second_names: secondNames } = view.names;
+  const alias = (item) => noteOf(secondNames, item);
+  const own = (label, kind, names, options) =>
     picker(label, names, (text, done) => turn("moves", { move: { kind, text } }, done), {
+      ...options,
       suggest: true,
       used: (text) => view.state?.history.find((past) => past.kind === kind && past.text === text)?.reply,
     });
   for (const old of document.querySelectorAll(".picker")) old.remove();
-  $("own-move").append(own("Ask a question", "ask", questions), own("Make a guess", "guess", items));
-  $("naming").append(picker("What was it?", items, actions.name, { anyText: true }));
-  $("volunteer").append(picker("to the question", questions, volunteer));
-  $("why-not").append(picker(`Name any ${subject}`, items, askWhyNot));
-  $("fact-options").replaceChildren();
-}
-
-function volunteer(question, done) {
-  const tell = (answer) =>
-    turn("facts", { question, answer }, () => {
-      done();
-      $("fact-options").replaceChildren();
-      $("volunteer").open = false;
-      $("headline").focus(); // so that the answer keys work again
-    });
-  const trait = view.names.traits.get(question);
-  if (!trait) return tell($("fact-answer").value);
-  drawOptions($("fact-options"), trait, trait.options, tell);
-  $("fact-options").prepend(element("p", "", question));
-  $("fact-options").querySelector("button, input").focus();
+  $("own-move").append(own("Ask a question", "ask", questions), own("Make a guess", "guess", items, { alias }));
+  $("naming").append(picker("What was it?", items, actions.name, { alias, anyText: true }));
+  $("fact-options").before(factPicker(view.names, (fact, done) => turn("facts", fact, done)));
+  $("why-not").append(picker(`Name any ${subject}`, items, askWhyNot, { alias }));
 }
 
 function turn(route, body, done) {
@@ -159,11 +146,17 @@ function turn(route, body, done) {
   });
 }
 
+// A move may be on its way, so the turn to give up at is read afresh.
+async function giveUp(interruption = "") {
+  const state = await patiently(() => readSession(view.state.id));
+  view.interruption = interruption;
+  await draw(state.done ? state : await patiently(() => sendTurn(state, "give-up")));
+}
+
 function askWhyNot(item, done) {
   attempt(async () => {
     drawStanding((await patiently(() => explain(view.state, item))).standing);
     done?.();
-    $("headline").focus({ preventScroll: true }); // so that the answer keys work again
     $("standing").scrollIntoView({ block: "nearest" });
   });
 }
@@ -178,6 +171,8 @@ async function draw(state) {
   drawExplanation(view, explanation);
   drawStanding(explanation.standing);
   drawHistory(view, explanation.doubts);
+  dropFact();
+  if (view.mode === "guess") for (const form of $("own-move").children) form.refresh();
   const focused = document.activeElement;
   if (focused === document.body || !focused.checkVisibility({ visibilityProperty: true })) $("headline").focus();
   if (view.mode === "guess") $("headline").scrollIntoView({ block: "nearest" });
@@ -199,30 +194,26 @@ function change(settings) {
   keepWatching();
 }
 
-function pressShortcut(event) {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select")) return;
-  for (const target of document.querySelectorAll("[aria-keyshortcuts]")) {
-    const keys = target.getAttribute("aria-keyshortcuts").split(" ");
-    if (keys.includes(event.key.toLowerCase()) && !target.closest("[hidden]")) return target.click();
-  }
-}
-
 for (const answer of $("answers").children) answer.onclick = () => actions.answer(answer.dataset.answer);
 $("begin").onclick = () => attempt(begin);
 $("undo").onclick = () => turn("undo");
 $("step").onclick = () => turn("moves");
 $("pause").onclick = () => change({ paused: !view.paused });
 $("hint").onclick = () => change({ hinted: true });
+$("give-up").onclick = () => confirm("Give up, and see what it was?") && attempt(giveUp, { replaces: true });
 $("again").onclick = () => {
   const isOpen = view.state && !view.state.done;
   if (!isOpen) attempt(leaveGame);
   else if (confirm("Give up this game, and start another?")) attempt(leaveGame, { replaces: true });
 };
+for (const panel of document.querySelectorAll("details")) {
+  panel.ontoggle = () => panel.open && panel.querySelector("input").focus();
+}
 $("login").onsubmit = (event) => {
   event.preventDefault();
   memory.setItem("token", $("token").value.trim());
   attempt(enterMode, { replaces: true });
 };
-addEventListener("keydown", pressShortcut);
+addEventListener("keydown", pressKey);
 addEventListener("hashchange", () => attempt(enterMode, { replaces: true }));
 attempt(enterMode);

@@ -1,6 +1,7 @@
 // The answers to a choice or a number.
 
-import { button, element } from "./dom.js";
+import { button } from "./dom.js";
+import { measurement } from "./measurement.js";
 
 // A trait with no options of its own is a number, and also takes the player's own measurement.
 export function drawOptions(place, trait, options, onAnswer, { isMove = false } = {}) {
@@ -12,16 +13,5 @@ export function drawOptions(place, trait, options, onAnswer, { isMove = false } 
     buttons.push(Object.assign(button("Don’t know", () => onAnswer("don't know")), { className: "unsure" }));
     buttons.at(-1).setAttribute("aria-keyshortcuts", "?");
   }
-  place.replaceChildren(...buttons, trait.options.length ? "" : measurement(trait.unit, onAnswer));
-}
-
-function measurement(unit, onAnswer) {
-  const input = Object.assign(element("input"), { type: "number", step: "any", required: true });
-  const label = element("label", "", `Measured value${unit && ` (${unit})`}`, input);
-  const form = element("form", "measurement", label, element("button", "", "Answer"));
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    onAnswer(input.valueAsNumber.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 20 }));
-  };
-  return form;
+  place.replaceChildren(...buttons, trait.options.length ? "" : measurement(trait, onAnswer));
 }

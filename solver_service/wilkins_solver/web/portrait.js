@@ -1,20 +1,32 @@
-// An item's picture and link, shown with a guess.
+// What the table holds about an item: its picture, second name, description and link.
 
 import { readPicture } from "./api.js";
 import { $, element } from "./dom.js";
 
 let shown = null;
 
-export async function drawPortrait({ pictures, links }, item) {
+export const noteOf = (notes, item) => (Object.hasOwn(notes, item) ? notes[item] : "");
+
+export function drawPortrait(names, item) {
   if (item === shown) return;
   shown = item;
-  const link = Object.hasOwn(links, item) && element("a", "", "Read about it");
-  if (link) Object.assign(link, { href: links[item], target: "_blank", rel: "noopener noreferrer" });
-  $("portrait").replaceChildren(link || "");
-  // A game goes on without a picture that fails.
-  const picture = pictures.includes(item) && (await readPicture(item).catch(() => null));
-  if (!picture || shown !== item) return;
-  const image = Object.assign(element("img"), { src: picture, alt: item });
-  image.onload = () => URL.revokeObjectURL(image.src);
-  $("portrait").prepend(image);
+  $("portrait").replaceChildren(item ? portrait(names, item) : "");
+}
+
+function portrait({ pictures, links, second_names: secondNames, descriptions }, item) {
+  const [secondName, description, href] = [secondNames, descriptions, links].map((notes) => noteOf(notes, item));
+  const link = href && Object.assign(element("a", "", "Read about it"), { href, target: "_blank", rel: "noopener noreferrer" });
+  const words = [secondName && element("p", "second-name", secondName), description && element("p", "", description), link];
+  return element("div", "portrait", pictures.includes(item) && picture(item), words.some(Boolean) && element("div", "", ...words));
+}
+
+// A game goes on without a picture that fails. The table's author has been told of it.
+function picture(item) {
+  const image = Object.assign(element("img"), { alt: item, hidden: true });
+  image.onload = () => {
+    URL.revokeObjectURL(image.src);
+    image.hidden = false;
+  };
+  readPicture(item).then((src) => (image.src = src), () => image.remove());
+  return image;
 }

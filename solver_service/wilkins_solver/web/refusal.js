@@ -1,13 +1,13 @@
 // Why a request got no answer that the page can use.
 
 export class Refusal extends Error {
-  constructor(status, body = {}) {
-    super(body.message);
-    Object.assign(this, { status, code: body.code, progress: body.progress });
+  constructor(status, { message, code, cause, progress } = {}) {
+    super(message);
+    Object.assign(this, { status, code, progress, cause: cause ?? progress?.cause });
   }
 
-  // Status 0 stands for no reply.
+  // Status 0 stands for no reply. A solver that is not ready keeps trying whatever the cause, and says how it goes.
   get willPass() {
-    return [0, 429, 502, 503, 504].includes(this.status);
+    return [0, 429, 502, 503, 504].includes(this.status) && (!this.cause || Boolean(this.progress));
   }
 }

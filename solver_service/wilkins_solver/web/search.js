@@ -1,53 +1,54 @@
-// Finds names from ordinary words: whole words, whatever their endings, with the small words left out.
+// Finds names from ordinary words. It only ranks: whether a match means what was typed is for the player to say.
 
-const SMALL_WORDS = new Set(
-  "a an the it its they their is are was be do does has have can could would will of in on to and or".split(" "),
-);
+import { likeness, wordsOf } from "./words.js";
 
-const wordsOf = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+const GOOD = 0.8; // a likeness. A word that has so good a match is not taken for a misspelling
+const WEAKEST = 0.3; // of the best score
 
-// "flies", "flying" and "fly" agree, as do "lives" and "living", "furry" and "fur".
-function stem(word) {
-  if (/\d/.test(word)) return word;
-  const root = word.replace(/(?<=..)ie[sd]$/, "y").replace(/(?<=...)(ing|ed|er|es|(?<!s)s)$/, "");
-  return root.replace(/(?<=...)[ey]$/, "").replace(/(?<=..)(.)\1$/, "$1");
-}
+// Case, spacing, the kind of apostrophe and a last question mark change nothing. All else may.
+const spelling = (text) =>
+  text.normalize("NFC").toLowerCase().replaceAll("’", "'").replace(/\s+/g, " ").replace(/ ?[?？]$/, "");
 
-function stemsOf(text) {
-  const words = wordsOf(text);
-  const telling = words.filter((word) => !SMALL_WORDS.has(word));
-  return new Set((telling.length ? telling : words).map(stem));
-}
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+const mean = (numbers) => sum(numbers) / (numbers.length || 1);
+const shortest = (texts) => texts.reduce((a, b) => (b.length < a.length ? b : a));
 
-// "Is it a fly?" and "Can it fly?" differ only in small words.
-const namesAKind = (text) => /^(is it|it is|it.?s) an? /i.test(text);
+// Gives a function from typed text to {matches, exact}: the names that fit, best first, and the one that was
+// typed, if any. `alias(name)` may give other words to find it by.
+export function searcher(names, alias = () => "") {
+  const entries = names.flatMap((name) => [name, alias(name)].filter(Boolean).map((text) => entryOf(name, text)));
+  const vocabulary = [...new Map(entries.flatMap(({ words }) => words.map((word) => [word.text, word]))).values()];
 
-// Gives a function from typed text to {matches, sure}: the names that fit, best first, and the one that
-// says the very same, if there is just one.
-export function searcher(names) {
-  const entries = names.map((name) => ({ name, stems: stemsOf(name) }));
-  const counts = new Map();
-  for (const { stems } of entries) for (const each of stems) counts.set(each, (counts.get(each) ?? 0) + 1);
-  const rarity = (each) => 1 / Math.log(2 + (counts.get(each) ?? 0));
+  // How like each of the names' words `word` is, and how much a match tells.
+  function lookUp(word) {
+    const among = (options) => new Map(vocabulary.map((other) => [other.text, likeness(word, other, options)]));
+    let alike = among();
+    if (![...alike.values()].some((each) => each >= GOOD)) alike = among({ misspelt: true });
+    const best = entries.map(({ words }) => Math.max(0, ...words.map(({ text }) => alike.get(text))));
+    return { alike, best, weight: 1 / Math.log(2 + sum(best)) };
+  }
 
   return (typed) => {
-    const wanted = [...stemsOf(typed)];
-    const unfinished = wordsOf(typed).at(-1);
-    const isSpaceless = /[^\p{Script=Latin}\P{L}]/u.test(typed); // such scripts may not mark their words
-    const scored = entries.map(({ name, stems }) => {
-      const shared = wanted.filter((each) => stems.has(each));
-      const begins = isSpaceless
-        ? name.toLowerCase().includes(typed.toLowerCase())
-        : !counts.has(stem(unfinished ?? "")) && wordsOf(name).some((word) => word.startsWith(unfinished));
-      const weight = shared.reduce((sum, each) => sum + rarity(each), begins ? 0.3 : 0);
-      const isAlike = !name.endsWith("?") || namesAKind(name) === namesAKind(typed);
-      const isSame = isAlike && shared.length === wanted.length && shared.length === stems.size;
-      return { name, isSame, score: weight && weight - 0.01 * Math.min(stems.size, 9) };
+    const wanted = entryOf(typed, typed);
+    const sought = wanted.telling.map(lookUp);
+    const scored = entries.map((entry, at) => {
+      const found = sum(sought.map(({ best, weight }) => best[at] * weight));
+      if (!found) return { score: 0 };
+      // Of two names that hold what was typed, the one that says little else, and in the same way, is better.
+      const filled = mean(entry.telling.map(({ text }) => Math.max(...sought.map(({ alike }) => alike.get(text)))));
+      const phrased = mean(wanted.pairs.map((pair) => Number(entry.pairs.includes(pair))));
+      return { name: entry.name, score: found * (1 + 0.5 * filled + 0.5 * phrased) };
     });
-    const found = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
-    const same = found.filter(({ isSame }) => isSame);
-    const exact = names.find((name) => name.toLowerCase() === typed.toLowerCase());
-    const matches = new Set([...(exact ? [exact] : []), ...found.map(({ name }) => name)]);
-    return { matches: [...matches], sure: exact ?? (same.length === 1 ? same[0].name : null) };
+    scored.sort((a, b) => b.score - a.score);
+    const fitting = scored.filter(({ score }) => score > WEAKEST * scored[0].score).map(({ name }) => name);
+    const same = names.includes(typed) ? [typed] : names.filter((name) => spelling(name) === spelling(typed));
+    return { matches: [...new Set([...same, ...fitting])], exact: same.length === 1 ? same[0] : null };
   };
+}
+
+function entryOf(name, text) {
+  const words = wordsOf(text);
+  const telling = words.filter(({ isSmall }) => !isSmall);
+  const pairs = words.slice(1).map((word, at) => `${shortest(words[at].roots)} ${shortest(word.roots)}`);
+  return { name, words, pairs, telling: telling.length ? telling : words };
 }

@@ -6,7 +6,9 @@ const DOUBLE_CLICK_MS = 500;
 const GLANCE_MS = 250; // a click sooner than this after a change was not made on seeing it
 const SLOW_MS = 2000;
 const RETRY_MS = 1000;
+const LONG_MS = 45_000;
 const SAFE = "Your game is safe, and will carry on by itself.";
+const STUCK = "Wilkins has had no answer for a long time. It keeps trying, but whoever runs it may need to mend it.";
 
 class Abandoned extends Error {}
 
@@ -38,7 +40,7 @@ export async function run(task, recover, { replaces = false } = {}) {
 
 // Repeats `request` for as long as its failure may pass. `onWait` may show that in its own way.
 export async function patiently(request, onWait) {
-  const mine = current;
+  const [mine, since] = [current, performance.now()];
   const say = (text) => current === mine && !onWait && announce(text);
   const slow = setTimeout(() => say(`This is taking longer than usual. ${SAFE}`), SLOW_MS);
   $("stage").classList.add("waiting");
@@ -49,7 +51,7 @@ export async function patiently(request, onWait) {
       if (!error) return reply;
       if (!error.willPass) throw error;
       onWait?.(error);
-      say(`Wilkins cannot get an answer just now. ${SAFE}`);
+      say(performance.now() - since > LONG_MS ? STUCK : `Wilkins cannot get an answer just now. ${SAFE}`);
       await sleep(failures ? RETRY_MS : 0);
       if (current !== mine) throw new Abandoned();
     }
@@ -68,3 +70,5 @@ function setBusy(isBusy) {
 
 // A key also makes a click, but with no detail.
 addEventListener("click", (event) => event.detail && !current && (clickedAt = performance.now()), true);
+// Nor was a letter that follows Enter in a box meant for the next question.
+addEventListener("submit", (event) => !current && !event.target.closest("#own-move") && (clickedAt = performance.now()), true);

@@ -3,7 +3,7 @@
 import { isServed } from "./api.js";
 import { $, asQuestion, button, capitalised, element, percent, show, sized, whole } from "./dom.js";
 import { drawOptions } from "./options.js";
-import { drawPortrait } from "./portrait.js";
+import { drawPortrait, noteOf } from "./portrait.js";
 
 const LEADERS = 5;
 const FAINTEST = 1e-5; // a less likely item is not drawn
@@ -20,10 +20,10 @@ const scored = (state) => `scored ${state.score.toFixed(2)}`;
 export function drawStage(view, actions) {
   const { mode, state, names } = view;
   const [headline, verdict] = state.done ? ending(view) : prompt(view);
-  $("headline").textContent = headline;
+  $("headline").replaceChildren(...[headline].flat());
   $("verdict").textContent = verdict;
   const spent = Math.round(state.budget - state.remaining_budget);
-  $("count").textContent = state.done ? "Game over" : `Move ${spent + 1} of ${state.budget}`;
+  $("count").textContent = state.done ? "Game over" : `Move ${mode === "watch" ? spent : spent + 1} of ${state.budget}`;
   const pips = Array.from({ length: state.budget > MOST_PIPS ? 0 : state.budget }, (_, index) => index < spent);
   $("pips").replaceChildren(...pips.map((used) => element("i", used ? "used" : "")));
   for (const answer of $("answers").children) {
@@ -35,8 +35,9 @@ export function drawStage(view, actions) {
   const playing = !state.done;
   const options = mode === "think" && state.move?.options;
   if (options) drawOptions($("options"), names.traits.get(state.move.text), options, actions.answer, { isMove: true });
+  else $("options").replaceChildren();
   $("likeliest").replaceChildren(...state.candidates.map(({ item }) => button(item, () => actions.name(item))));
-  const guessed = mode !== "guess" && state.move?.kind === "guess" ? state.move.text : null;
+  const guessed = mode === "think" && state.move?.kind === "guess" ? state.move.text : null;
   drawPortrait(names, state.item ?? guessed);
   $("stage").classList.toggle("over", state.done);
   const isOpen = mode !== "guess" || view.hinted || state.done;
@@ -51,6 +52,8 @@ export function drawStage(view, actions) {
     step: mode !== "think",
     pause: mode === "watch",
     hint: !isOpen,
+    "give-up": mode !== "think" && playing,
+    again: mode === "think" || !playing,
     notes: isOpen,
     split: isOpen && playing,
   });
@@ -63,22 +66,27 @@ export function drawAsking(move) {
 }
 
 function prompt({ mode, state, names }) {
-  const { kind, text } = state.move;
-  const help = kind === "ask" && Object.hasOwn(names.help, text) ? names.help[text] : "";
-  if (mode !== "guess") return [moveText(state.move), help];
-  const last = state.history.at(-1);
-  if (!last) return [`Which ${names.subject} is hidden?`, "Ask a question or make a guess. Each costs a move."];
-  return [`${capitalised(last.reply)}.`, moveText(last)];
+  const { move, history } = state;
+  if (mode === "think") {
+    const help = move.kind === "ask" && noteOf(names.help, move.text);
+    return [moveText(move), [move.again && "Wilkins would like to check this answer.", help].filter(Boolean).join(" ")];
+  }
+  const last = history.at(-1);
+  if (!last) return [`Which ${names.subject} is hidden?`, mode === "guess" ? "Ask a question or make a guess. Each costs a move." : ""];
+  const reply = `${capitalised(last.reply)}.`;
+  if (mode === "guess") return [reply, moveText(last)];
+  return [element("span", "", `${moveText(last)} `, element("em", toneOf(last.reply), reply)), ""];
 }
 
-function ending({ mode, state, names }) {
+function ending({ mode, state, names, interruption }) {
   const finder = mode === "guess" ? "You" : "Wilkins";
   if (state.solved) {
     const score = mode === "think" ? "" : `, and ${scored(state)}`;
     return [`It is “${state.item}”.`, `${finder} found it in ${moves(state.queries_used)}${score}.`];
   }
   const lost = `${finder} did not find it in ${moves(state.queries_used)}, and ${scored(state)}.`;
-  if (mode !== "think") return [state.item ? `It was “${state.item}”.` : "It got away.", lost];
+  const gaveUp = state.outcome === "given_up" && `You gave up after ${moves(state.queries_used)}.`;
+  if (mode !== "think") return [state.item ? `It was “${state.item}”.` : "It got away.", interruption || gaveUp || lost];
   if (!state.item) return ["You win.", `${lost}${state.candidates.length ? " Was it one of these?" : ""}`];
   const isKnown = names.items.includes(state.item);
   const remarks = [!isKnown && "That is not in the table.", isServed && "Wilkins has made a note."];
@@ -89,8 +97,11 @@ export function drawCandidates({ state, names }, { whyNot }) {
   const [number, words] = $("in-play").children;
   number.textContent = whole(state.in_play);
   words.textContent = `of ${whole(names.items.length)} ${names.subject}s in play`;
-  const row = ({ item, probability }) =>
-    sized(element("li", "", button(item, () => whyNot(item)), element("span", "", percent(probability))), probability);
+  const row = ({ item, probability }) => {
+    const [name, secondName] = [button(item, () => whyNot(item)), noteOf(names.second_names, item)];
+    name.append(secondName && element("small", "", ` ${secondName}`));
+    return sized(element("li", "", name, element("span", "", percent(probability))), probability);
+  };
   $("leaders").replaceChildren(...state.candidates.map(row));
   $("absent").textContent = `None of these: ${percent(state.none_of_these)}`;
   show({ absent: state.none_of_these >= 0.15 });
@@ -102,7 +113,8 @@ export function drawExplanation({ mode, state }, { split, branches, candidates }
     sized(element("span", "", item), Math.sqrt(probability / candidates[0].probability));
   $("field").replaceChildren(...others.map(word));
   if (!state.move) return;
-  $("split-title").textContent = mode === "guess" ? `Wilkins would ask: ${moveText(state.move)}` : "Why ask this?";
+  const titles = { guess: `Wilkins would ask: ${moveText(state.move)}`, watch: `Next: ${moveText(state.move)}` };
+  $("split-title").textContent = titles[mode] ?? "Why ask this?";
   const sides = split && [
     { option: "Yes", chance: split.chance_of_yes, leaders: split.if_yes, id: "yes-share" },
     { option: "No", chance: 1 - split.chance_of_yes, leaders: split.if_no, id: "no-share" },

@@ -1,10 +1,15 @@
 import shutil
+from pathlib import Path
 
 import pytest
+
+from wilkins import Table
+from wilkins.export.page.document import static_page
 
 
 @pytest.fixture(scope="module")
 def browser():
+    """Not for the whole run, since Playwright holds this thread's event loop while it is open."""
     playwright = pytest.importorskip("playwright.sync_api")
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if chromium is None:
@@ -15,24 +20,34 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a solver's page. The test fails on a script error, a blocked resource or a request elsewhere."""
+    """Opens a service's page, or a file. A script error, a blocked resource or a request elsewhere fails."""
     faults, contexts = [], []
 
-    def open_page(solver, mode="think", path="", **options):
+    def open_page(place, mode="think", path="", **options):
+        home = place.as_uri() if isinstance(place, Path) else f"{place.url}/"
         contexts.append(browser.new_context(reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on(
-            "request",
-            lambda request: (
-                request.url.removeprefix("blob:").startswith(solver.url) or faults.append(request.url)
-            ),
-        )
-        page.goto(f"{solver.url}/{path}#{mode}")
+        page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(home) or faults.append(sent.url))
+        page.goto(f"{home}{path}#{mode}")
         return page
 
     yield open_page
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module", params=["served", "exported"])
+def publish(request, module_services, tmp_path_factory):
+    """Puts a table's file where `visit` can open it, in each of the two ways."""
+
+    def published(table, **options):
+        if request.param == "served":
+            return module_services.solver("--table", table)
+        page = tmp_path_factory.mktemp("site") / "page.html"
+        page.write_bytes(static_page(Table.load(table), **options).html.encode())
+        return page
+
+    return published

@@ -1,11 +1,8 @@
-"""The page makes no move that the player did not choose, and says plainly when it waits or fails."""
-
-import re
+"""The page makes no move that the player did not choose, and shows those that are made."""
 
 import pytest
 
-from tests.solver.games.playing import small_table
-from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
+from tests.solver.web.driving import PHONE, begin, choose, enter, expect, find_question, history, press, settled, tab_to
 
 pytestmark = pytest.mark.timeout(180)
 
@@ -23,6 +20,7 @@ def moves(page):
 def click_twice(page, selector):
     """The second click comes once the page has changed under the pointer."""
     settled(page)
+    page.locator(selector).scroll_into_view_if_needed()
     box, before = page.locator(selector).bounding_box(), page.inner_text("main")
     spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
@@ -38,6 +36,9 @@ def test_a_double_click_is_one_move_and_a_game_is_not_dropped_unasked(visit, ani
     click_twice(page, "#begin")
     assert moves(page) == 0
     click_twice(page, "[data-answer=yes]")
+    assert moves(page) == 1
+    find_question(page, "it eats")
+    click_twice(page, "#volunteer .matches > :nth-child(2)")
     assert moves(page) == 1
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.click("#again")
@@ -59,38 +60,75 @@ def test_one_click_too_many_leaves_the_finished_game(visit, animals):
     assert press(page, "Enter") == ending and page.is_visible("#headline")
 
 
-def test_search_takes_ordinary_words_and_acts_only_when_sure(visit, animals):
+def test_only_the_very_name_is_played_at_once(visit, animals):
     page = visit(animals, "guess")
     begin(page)
-    offers = page.locator("#own-move .matches").first.get_by_role("button")
-    for typed, first in [
-        ("is it a cat", "is it in the cat family?"),
-        ("it has fur", "does it have fur or hair?"),
-        ("is it a fly", "can it fly?"),
-        ("it does not fly", "can it fly?"),
+    for box, typed, first in [
+        ("Ask a question", "do fish eat it?", "does it eat fish?"),
+        ("Ask a question", "it does not fly", "can it fly?"),
+        ("Make a guess", "moles", "mole"),
+        ("Make a guess", "molly", "Show all 344"),
     ]:
-        enter(page, "Ask a question", typed)
-        expect(offers.first).to_have_text(first)
-        expect(offers.first).to_be_focused()
+        enter(page, box, typed)
+        page.keyboard.press("Enter")
+        expect(page.locator(".picker", has_text=box).get_by_role("button").first).to_have_text(first)
     assert moves(page) == 0
-    for typed in ("lives in water", "does it fly", "can it fly?"):  # the last is a repeat
+    for typed in ("Can  it FLY", "can it fly?"):
         enter(page, "Ask a question", typed)
-    assert moves(page) == 2
-    expect(offers.first).to_be_disabled()
-    offers.last.click()
-    expect(page.locator(".all button")).to_have_count(len(animals.call("/table/names")["questions"]))
-    enter(page, "Make a guess", "a goldfish")
-    expect(page.locator("#history li").first).to_contain_text("Is it “goldfish”?")
+    expect(page.locator("#own-move")).to_contain_text("That has been played already.")
+    enter(page, "Make a guess", "Goldfish")
+    assert [move for move, _ in history(page)] == ["Can it fly?", "Is it “goldfish”?"]
+    page.get_by_role("button", name="Show all 190").click()
+    expect(page.locator(".all button:enabled")).to_have_count(189)
+
+
+def test_what_wilkins_has_asked_cannot_be_asked_again(visit, animals):
+    page = visit(animals, "guess")
+    begin(page)
+    page.click("#hint")
+    question = page.inner_text("#split-title").removeprefix("Wilkins would ask: ")
+    page.get_by_label("Ask a question").fill(question)
+    offer = page.locator("#own-move .matches button").first
+    expect(offer).to_be_enabled()
+    settled(page)
+    page.click("#step")
+    expect(offer).to_be_disabled()
+    enter(page, "Ask a question", question)
+    assert [move for move, _ in history(page)] == [question]
+
+
+def test_watching_shows_each_answer(visit, animals):
+    page = visit(animals, "watch", **PHONE)
+    page.clock.install()
+    begin(page)
+    page.tap("#pause")
+    for _ in range(3):
+        settled(page)
+        page.tap("#step")
+        question, reply = history(page)[-1]
+        assert settled(page) == f"{question} {reply.capitalize()}."
+
+
+@pytest.mark.parametrize("mode", ["guess", "watch"])
+def test_giving_up_by_keyboard_reveals_the_item(visit, animals, mode):
+    page = visit(animals, mode)
+    begin(page)
+    tab_to(page, "#give-up")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict")).to_contain_text("You gave up")
+    assert settled(page)[8:-2] in animals.call("/table/names")["items"]
+    tab_to(page, "#again")
+    press(page, "Enter")
+    expect(page.locator("#begin")).to_be_focused()
 
 
 def test_slips_are_taken_back_and_a_lost_game_offers_its_leaders(visit, animals):
     page = visit(animals, **PHONE)
     begin(page)
-    for answer in ("yes", "no"):
-        page.get_by_text("Tell Wilkins something").click()
-        page.select_option("#fact-answer", answer)
-        enter(page, "to the question", "does it fly")
-        settled(page)
+    for answer in ("Yes", "No"):
+        find_question(page, "can it fly")
+        choose(page, "#fact-options", answer)
     expect(page.locator("#history li").last).to_contain_text("replaced by a later answer")
     while not (guess := press(page, "n")).startswith("Is it “"):  # so the keys work straight after a fact
         assert moves(page) > 2
@@ -107,35 +145,3 @@ def test_slips_are_taken_back_and_a_lost_game_offers_its_leaders(visit, animals)
     assert press(page, "u") == "You win."
     page.locator("#leaders button").last.tap()
     expect(page.locator("#standing")).to_be_in_viewport(ratio=0.9)
-
-
-def test_it_waits_in_plain_words_for_an_oracle_and_carries_on(visit, services, tmp_path):
-    small_table().save(tmp_path / "table.npz")
-    oracle = services.oracle("--table", tmp_path / "table.npz", engine="recorded")
-    page = visit(services.solver("--oracle", oracle.url), "guess", **PHONE)
-    begin(page)
-    enter(page, "Ask a question", "question 1")
-    assert settled(page) in ("Yes.", "No.")
-    oracle.kill()
-    enter(page, "Ask a question", "question 2")
-    assert page.inner_text("#headline") == "…"
-    expect(page.get_by_role("alert")).to_contain_text("Your game is safe")
-    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
-    expect(page.get_by_label("Ask a question")).to_have_value("question 2")
-    assert not re.search(r"Err|127\.0|[0-9a-f]{12}", page.inner_text("body"))
-    oracle.start()
-    assert moves(page) == 2
-    expect(page.get_by_role("alert")).to_be_hidden()
-
-
-def test_a_game_keeps_its_names_and_a_failed_start_is_tried_again(visit, services, tmp_path):
-    small_table().save(tmp_path / "table.npz")
-    solver = services.solver("--table", tmp_path / "table.npz")
-    page = visit(solver, "guess")
-    page.route("**/solve/sessions", lambda route: route.fulfill(status=503, json={}), times=2)
-    begin(page)
-    solver.restart("--table", "wilkins/data/animals.csv")
-    page.reload()
-    enter(page, "Make a guess", "item 3")
-    assert moves(page) == 1
-    expect(page.locator("#size")).to_have_text("40 things × 60 questions")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.solver.games.playing import small_table, true_answer
-from tests.solver.web.driving import PHONE, begin, enter, expect, press, settled
+from tests.solver.web.driving import PHONE, begin, choose, enter, expect, find_question, fits, press, settled
 from tests.support.services import write_pools
 
 pytestmark = pytest.mark.timeout(180)
@@ -51,7 +51,7 @@ def test_on_a_phone_names_stay_text_and_fit(visit, solver):
     while page.is_visible("#answers"):
         page.tap(f"[data-answer={truth(TRICKY, headline)}]")
         headline = settled(page)
-        assert page.locator("html").evaluate("root => root.scrollWidth") <= PHONE["viewport"]["width"]
+        assert fits(page)
     assert headline == f"It is “{TRICKY}”."
     assert page.locator("img").count() == 0
 
@@ -60,13 +60,13 @@ def test_facts_explanations_and_naming(visit, solver):
     page = visit(solver)
     begin(page)
     expect(page.locator("#yes-share")).to_have_text("Yes 50%")
-    page.get_by_text("Tell Wilkins something").click()
-    page.select_option("#fact-answer", "no" if TABLE.answers[5, 59] else "yes")
-    enter(page, "to the question", "question 59")
+    find_question(page, "is it question 59")
+    choose(page, "#fact-options", "No" if TABLE.answers[5, 59] else "Yes")
     expect(page.locator("#history")).to_contain_text("volunteered")
     page.get_by_text("Why not something else?").click()
     enter(page, "Name any thing", "item 5")
     expect(page.locator("#standing li")).to_contain_text("Is it question 59?")
+    press(page, "Escape")
     while page.is_visible("#answers"):
         press(page, "n")
     enter(page, "What was it?", "an okapi")
@@ -77,7 +77,7 @@ def test_own_moves_show_beside_the_planners(visit, solver):
     page = visit(solver, "guess")
     begin(page)
     expect(page.locator("#leaders")).to_be_hidden()
-    enter(page, "Ask a question", "question 59")
+    enter(page, "Ask a question", "is it question 59?")
     expect(page.locator("#history li")).to_contain_text("Is it question 59?Wilkins would ask: Is it question")
     while page.is_visible("#step"):
         page.click("#step")
