@@ -20,6 +20,7 @@ from wilkins_solver.games.actions import Actions
 from wilkins_solver.games.hidden import OracleHider
 from wilkins_solver.games.hosted import RemotePlay
 from wilkins_solver.games.hosts import Host
+from wilkins_solver.games.pictures import checked_pictures
 from wilkins_solver.games.sessions import Sessions, SessionStore
 from wilkins_solver.plans.playbooks import Playbooks
 from wilkins_solver.settings import DEFAULT_INTERACTOR, SolverSettings
@@ -64,10 +65,18 @@ def start_solver(
         for line in needing_words(coded_columns(settings.table), bare_headings(settings.table)):
             log.warning("%s", line)
         startup.publish(service_for(settings.table))
+        startup.in_background(partial(_check_pictures, settings.table, startup))
     for host in hosts.values():
         startup.in_background(partial(host.watch, lambda: startup.core.playbooks.table, startup.stopping))
     if follower:
         follower.build()
+
+
+def _check_pictures(table: Table, startup: Startup[SolverService]) -> None:
+    """So that the table's author hears of a bad one at the start, and not from a player."""
+    for _ in checked_pictures(table):
+        if startup.stopping.is_set():
+            return
 
 
 def _open_host(

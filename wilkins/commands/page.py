@@ -8,8 +8,6 @@ from typer import Option
 from wilkins.commands.common import BudgetOption, IdentifyFlag, JsonFlag, NoiseOption, TableOption, report
 from wilkins_shared.errors import InvalidInput
 
-NAMES_SHOWN = 5
-
 
 def export_page(
     out: Annotated[Path, Option(help="The .html file to write.")],
@@ -33,13 +31,11 @@ def export_page(
     page = static_page(played, budget, noise, title, identify)
     with atomic_write(out) as file:
         size = file.write(with_notice(page.html, played).encode(errors="replace"))
-    pictures = f" and {len(page.pictures):,} of their pictures" if page.pictures else ""
+    pictures = f" and {len(page.pictures):,} of the table's pictures" if page.pictures else ""
     lines = [f"Wrote {out} ({size / 1e6:.2f} MB), with {len(played.items):,} items{pictures}."]
     lines += filter(None, [model_notice(played)])
     if left_out := page.pictures_left_out:
-        more = f" and {len(left_out) - NAMES_SHOWN:,} more" if len(left_out) > NAMES_SHOWN else ""
-        names = ", ".join(map(repr, left_out[:NAMES_SHOWN]))
-        lines.append(f"The table's folder has no PNG, JPEG, GIF, WebP or AVIF picture of {names}{more}.")
+        lines.append(f"It leaves out {len(left_out):,} of the table's pictures, as the warnings above say.")
     if identify and played.cases:
         lines.append("It may hold the answers of single past cases, each with its item and nothing else.")
     facts = {

@@ -1,14 +1,15 @@
 """The web page: its files, and the names and pictures that it offers."""
 
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse
 
 from wilkins_shared.errors import NotFound
 from wilkins_shared.startup import Startup
 from wilkins_shared.wire import Text
-from wilkins_solver.games.presentation import PICTURE_TYPES, WEB_FOLDER, TableNames, names_of, picture_of
+from wilkins_solver.games.pictures import picture_of
+from wilkins_solver.games.presentation import WEB_FOLDER, TableNames, names_of
 from wilkins_solver.service import SolverService
 
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -22,6 +23,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+A_PICTURE: dict[int | str, dict[str, Any]] = {200: {"content": {"image/*": {}}}}
 
 
 def page_routes(startup: Startup[SolverService]) -> APIRouter:
@@ -49,10 +51,17 @@ def page_routes(startup: Startup[SolverService]) -> APIRouter:
         sessions = startup.held_core.sessions
         return names_of(sessions.actions.adviser.positions.table(sessions.read(id).header.setup))
 
-    @router.get("/table/picture", response_class=Response, responses={200: {"content": {"image/*": {}}}})
+    @router.get("/table/picture", response_class=Response, responses=A_PICTURE)
     def picture(item: Text) -> Response:
-        """An item's picture, from the table's own folder."""
-        path = picture_of(startup.held_core.playbooks.table, item)
-        return FileResponse(path, headers=HEADERS, media_type=PICTURE_TYPES[path.suffix.lower()])
+        """An item's picture, from the table's own folder and without its metadata."""
+        table = startup.held_core.playbooks.table
+        data, media_type = picture_of(table, (table.item_pool.spelling(item),))
+        return Response(data, headers=HEADERS, media_type=media_type)
+
+    @router.get("/table/state-picture", response_class=Response, responses=A_PICTURE)
+    def state_picture(question: Text, option: Text) -> Response:
+        """The picture of one of a question's options."""
+        data, media_type = picture_of(startup.held_core.playbooks.table, (question, option))
+        return Response(data, headers=HEADERS, media_type=media_type)
 
     return router

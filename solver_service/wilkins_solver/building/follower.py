@@ -6,7 +6,15 @@ from collections.abc import Callable
 from typing import Generic
 
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import NotAnOracle, NotReady, Overloaded, StorageFailure, Unauthorized, Unavailable, WilkinsError
+from wilkins_shared.errors import (
+    NotAnOracle,
+    NotReady,
+    Overloaded,
+    StorageFailure,
+    Unauthorized,
+    Unavailable,
+    WilkinsError,
+)
 from wilkins_shared.startup import Core, Startup
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Manifest, Table

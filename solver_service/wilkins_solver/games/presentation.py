@@ -1,17 +1,13 @@
 """What the page shows of a table, whether it is served or exported: names, links and pictures."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from wilkins_shared.errors import NotFound
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice, Measure, Notes
 from wilkins_solver.games.wording import subject_of
 
 WEB_FOLDER = Path(__file__).parent.parent / "web"
-PICTURE_TYPES = {f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif")}
-PICTURE_TYPES[".jpg"] = "image/jpeg"  # and no SVG, which can hold scripts
 
 
 @dataclass(frozen=True)
@@ -62,18 +58,3 @@ def _trait_names(trait: Choice | Measure, notes: Notes) -> TraitNames:
     states = zip(trait.options, trait.questions, strict=True)
     pictured = [option for option, question in states if question in notes.state_pictures]
     return TraitNames(trait.text, trait.options, "", trait.questions, False, pictured)
-
-
-def picture_of(table: Table, item: str) -> Path:
-    """A table may come from anyone, so neither a path nor a symbolic link may lead out of its folder."""
-    name = table.item_pool.spelling(item)
-    if table.folder and name in table.notes.pictures:
-        with suppress(OSError, ValueError):
-            path = (table.folder / table.notes.pictures[name]).resolve()
-            if (
-                path.is_relative_to(table.folder.resolve())
-                and path.suffix.lower() in PICTURE_TYPES
-                and path.is_file()
-            ):
-                return path
-    raise NotFound(f"The table's folder has no picture of {name!r}.")

@@ -34,9 +34,11 @@ export const readSession = (id) => call(`solve/sessions/${id}`);
 export const readNames = (id) =>
   id ? call(`solve/sessions/${id}/names`) : call("readyz").then(() => call("table/names"));
 
-// Gives an address for an image, whose own request could not carry the token.
-export const readPicture = (item) =>
-  call(`table/picture${about(item)}`, undefined, (response) => response.blob()).then(URL.createObjectURL);
+// Of an {item}, or a {question, option}. Gives an address for an image, whose own request could not carry the token.
+export function readPicture(subject) {
+  const path = `table/${subject.item ? "picture" : "state-picture"}?${new URLSearchParams(subject)}`;
+  return call(path, undefined, (response) => response.blob()).then(URL.createObjectURL);
+}
 
 export const sendTurn = (state, route, body) =>
   call(`solve/sessions/${state.id}/${route}`, { turn: state.turn, ...body });

@@ -17,16 +17,16 @@ function portrait({ pictures, links, second_names: secondNames, descriptions }, 
   const [secondName, description, href] = [secondNames, descriptions, links].map((notes) => noteOf(notes, item));
   const link = href && Object.assign(element("a", "", "Read about it"), { href, target: "_blank", rel: "noopener noreferrer" });
   const words = [secondName && element("p", "second-name", secondName), description && element("p", "", description), link];
-  return element("div", "portrait", pictures.includes(item) && picture(item), words.some(Boolean) && element("div", "", ...words));
+  return element("div", "portrait", pictures.includes(item) && picture({ item }, item), words.some(Boolean) && element("div", "", ...words));
 }
 
 // A game goes on without a picture that fails. The table's author has been told of it.
-function picture(item) {
-  const image = Object.assign(element("img"), { alt: item, hidden: true });
+export function picture(subject, alt) {
+  const image = Object.assign(element("img"), { alt, hidden: true });
   image.onload = () => {
     URL.revokeObjectURL(image.src);
     image.hidden = false;
   };
-  readPicture(item).then((src) => (image.src = src), () => image.remove());
+  readPicture(subject).then((src) => (image.src = src), () => image.remove());
   return image;
 }

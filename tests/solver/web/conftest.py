@@ -29,7 +29,9 @@ def visit(browser):
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(home) or faults.append(sent.url))
+        page.on(
+            "request", lambda sent: sent.url.removeprefix("blob:").startswith(home) or faults.append(sent.url)
+        )
         page.goto(f"{home}{path}#{mode}")
         return page
 

@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.solver.web.driving import PHONE, begin, choose, enter, expect, find_question, history, press, settled, tab_to
+from tests.solver.web.driving import (
+    PHONE,
+    begin,
+    choose,
+    enter,
+    expect,
+    find_question,
+    history,
+    press,
+    settled,
+    tab_to,
+)
 
 pytestmark = pytest.mark.timeout(180)
 

@@ -38,12 +38,11 @@ def test_it_waits_for_an_oracle_and_carries_on(visit, services, tmp_path):
 
 
 def test_a_changed_oracle_ends_the_game_and_another_can_begin(visit, services, tmp_path):
-    pools = write_pools(tmp_path / "pools", 60, 30)
-    oracle = services.oracle("--pools", pools)
+    oracle = services.oracle("--pools", write_pools(tmp_path / "pools", 60, 30))
     page = visit(services.solver("--oracle", oracle.url), "guess")
     begin(page)
-    for change in (("--pools", pools), ("--pools", write_pools(tmp_path / "other", 40, 1))):
-        oracle.restart(*change, "--seed", 7)
+    for change in ((), ("--pools", write_pools(tmp_path / "other", 40, 1))):
+        oracle.restart(*change, "--stub-seed", 7)
         page.click("#step")
         expect(page.locator("#verdict")).to_contain_text("The oracle has changed")
         assert settled(page).startswith("It was “") and is_plain(page)
@@ -63,31 +62,32 @@ def test_a_fault_that_will_not_pass_is_not_waited_for(visit, services, tmp_path)
     playing, starting = visit(solver, "guess"), visit(solver, "watch")
     begin(playing)
     settled(starting)
-    oracle.restart("--engine", "recorded", *table, "--token", "sesame")
+    oracle.restart("--token", "sesame")
     for page, button in ((playing, "#step"), (starting, "#begin")):
         page.click(button)
         settled(page)
-        expect(page.get_by_role("alert")).to_contain_text(re.compile("refuses .* token. Waiting will not help"))
+        expect(page.get_by_role("alert")).to_contain_text(
+            re.compile("refuses .* token. Waiting will not help")
+        )
         assert is_plain(page)
-    oracle.restart("--engine", "recorded")
+    oracle.restart("--table", "wilkins/data/animals.csv")
     starting.click("#begin")
     expect(starting.get_by_role("alert")).to_contain_text("other items and questions than the table")
-    oracle.restart("--engine", "recorded", *table)
+    oracle.restart()
     playing.click("#step")
     assert len(history(playing)) == 1
 
 
 def test_a_build_that_the_oracle_refuses_is_not_shown_as_a_wait(visit, services, script, tmp_path):
-    pools = "--pools", write_pools(tmp_path / "pools", 12, 12)
-    oracle = services.oracle(*pools)
+    oracle = services.oracle("--pools", write_pools(tmp_path / "pools", 12, 12))
     solver = services.solver("--oracle", oracle.url)
-    script.set(fault="hang")
-    oracle.restart(*pools, "--seed", 7, "--stub-script", script.path)
     page = visit(solver, "guess")
-    page.get_by_role("button", name="Begin").or_(page.locator("#waiting:visible")).click()
+    settled(page)
+    script.set(fault="hang")
+    oracle.restart("--stub-seed", 7, "--stub-script", script.path)
+    page.click("#begin")
     expect(page.locator("#waiting-text")).to_contain_text("building its table")
-    oracle.kill()
-    oracle.restart(*pools, "--token", "sesame")
+    oracle.restart("--token", "sesame")
     expect(page.locator("#waiting")).to_contain_text(re.compile(r"cannot play.*refuses .* token", re.DOTALL))
     assert is_plain(page) and not page.is_visible("#waiting-bar")
 

@@ -6,18 +6,18 @@ import hashlib
 import html
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from wilkins.export.notice import model_notice
 from wilkins.export.page.contents import page_contents
 from wilkins.export.page.script import joined_script
-from wilkins_shared.errors import InvalidInput, NotFound, TooLarge
+from wilkins_shared.errors import TooLarge
 from wilkins_shared.game import Rules
+from wilkins_shared.pictures import Picture
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.person import PERSON_BUDGET
-from wilkins_solver.games.presentation import PICTURE_TYPES, WEB_FOLDER, picture_of
+from wilkins_solver.games.pictures import Subject, checked_pictures, label, picture_paths
+from wilkins_solver.games.presentation import WEB_FOLDER
 from wilkins_solver.solver import check_noise
 
 # Within these, a move stays quick and the file stays fit to send.
@@ -31,7 +31,7 @@ _STYLE_SHEET = re.compile(r'rel="stylesheet" href="static/(.+?)"')
 @dataclass(frozen=True)
 class Page:
     html: str
-    pictures: list[str]  # the items whose picture it holds
+    pictures: list[str]  # the items and states whose picture it holds
     pictures_left_out: list[str]  # and those whose picture could not be shown
 
 
@@ -46,19 +46,16 @@ def static_page(
     Rules(budget)
     check_noise(noise or 0, 0)
     _check_size(table)
-    pictures = _picture_files(table)
-    ids = {path: f"picture-{number}" for number, path in enumerate(dict.fromkeys(pictures.values()))}
-    urls = {id: _data_url(PICTURE_TYPES[path.suffix.lower()], path) for path, id in ids.items()}
-    blocks = [f'<script type="text/plain" id="{id}">{url}</script>' for id, url in urls.items()]
+    ids, blocks = _picture_blocks(table)
 
     contents = page_contents(table, budget, noise, identify)
-    contents["names"]["pictures"], contents["pictureIds"] = list(pictures), [*map(ids.get, pictures.values())]
+    contents["pictureIds"] = list(ids.items())
     # In base64, no name can be taken for markup.
     packed = gzip.compress(json.dumps(contents, separators=(",", ":"), allow_nan=False).encode(), 6, mtime=0)
     text = _base64(packed)
     blocks.append(f'<script type="text/plain" id="table" data-digest="{_hash(text)}">{text}</script>')
-    left_out = [item for item in table.notes.pictures if item not in pictures]
-    return Page(_document(title, model_notice(table), blocks), list(pictures), left_out)
+    left_out = [label(subject) for subject in picture_paths(table) if subject not in ids]
+    return Page(_document(title, model_notice(table), blocks), list(map(label, ids)), left_out)
 
 
 def _check_size(table: Table) -> None:
@@ -70,17 +67,21 @@ def _check_size(table: Table) -> None:
         )
 
 
-def _picture_files(table: Table) -> dict[str, Path]:
-    files = {}
-    for item in filter(table.item_pool.__contains__, table.notes.pictures):
-        with suppress(NotFound):
-            files[item] = picture_of(table, item)
-    if (size := sum(path.stat().st_size for path in set(files.values()))) > MAX_PICTURE_BYTES:
-        raise TooLarge(
-            f"A page holds up to {MAX_PICTURE_BYTES / 1e6:.0f} MB of pictures, and this table's take "
-            f"{size / 1e6:,.1f} MB. Scale them down: they are shown 256 pixels high."
-        )
-    return files
+def _picture_blocks(table: Table) -> tuple[dict[Subject, str], list[str]]:
+    """The id of each subject's element, and those elements."""
+    ids, blocks, size = dict[Subject, str](), list[str](), 0
+    for subjects, picture in checked_pictures(table):
+        if picture is None:
+            continue
+        if (size := size + len(picture.data)) > MAX_PICTURE_BYTES:
+            raise TooLarge(
+                f"A page holds up to {MAX_PICTURE_BYTES / 1e6:.0f} MB of pictures, and this table's first "
+                f"{len(blocks) + 1:,} take more. Scale them down: they are shown 256 pixels high."
+            )
+        id = f"picture-{len(blocks)}"
+        ids |= dict.fromkeys(subjects, id)
+        blocks.append(f'<script type="text/plain" id="{id}">{_data_url(picture)}</script>')
+    return ids, blocks
 
 
 def _document(title: str, notice: str | None, blocks: list[str]) -> str:
@@ -93,10 +94,11 @@ def _document(title: str, notice: str | None, blocks: list[str]) -> str:
         f"default-src 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'; img-src data:; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
+    icon = Picture((WEB_FOLDER / "icon.svg").read_bytes(), "image/svg+xml")
     head = (
         f'  <meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         '  <meta http-equiv="X-DNS-Prefetch-Control" content="off">\n'
-        f'  <link rel="icon" href="{_data_url("image/svg+xml", WEB_FOLDER / "icon.svg")}">\n'
+        f'  <link rel="icon" href="{_data_url(icon)}">\n'
         f"  <style>{style}</style>\n"
     )
     markup = _OWN_FILES.sub(lambda _: head, markup).replace(">Wilkins</", f">{html.escape(title)}</")
@@ -105,11 +107,8 @@ def _document(title: str, notice: str | None, blocks: list[str]) -> str:
     return markup.replace("</body>", "\n".join([*blocks, f"<script>{script}</script>", "</body>"]))
 
 
-def _data_url(media_type: str, path: Path) -> str:
-    try:
-        return f"data:{media_type};base64,{_base64(path.read_bytes())}"
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from error
+def _data_url(picture: Picture) -> str:
+    return f"data:{picture.media_type};base64,{_base64(picture.data)}"
 
 
 def _hash(text: str) -> str:

@@ -50,9 +50,11 @@ export async function readSession(id) {
 
 export const readNames = async () => (await table).names;
 
-export async function readPicture(item) {
-  const { names, pictureIds } = await table;
-  return $(pictureIds[names.pictures.indexOf(item)]).textContent;
+export async function readPicture(subject) {
+  const names = Object.values(subject);
+  const found = (await table).pictureIds.find(([each]) => JSON.stringify(each) === JSON.stringify(names));
+  if (!found) throw new Refusal(404);
+  return $(found[1]).textContent;
 }
 
 export const sendTurn = async (state, route, body) => keep(TURNS[route](game, body));
