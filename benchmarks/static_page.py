@@ -22,7 +22,7 @@ from wilkins.export.page.document import MAX_CELLS, MAX_ITEMS, MAX_QUESTIONS, st
 
 MOVE = """async (luck) => {
   const offered = [...document.querySelectorAll("#begin, #answers button, #options > button")];
-  const shown = offered.filter((button) => button.checkVisibility());
+  const shown = offered.filter((button) => button.checkVisibility() && button.ariaKeyShortcuts !== "+");
   const button = shown[Math.floor(luck * shown.length)] ?? document.getElementById("again");
   const start = performance.now();
   await new Promise((drawn) => {

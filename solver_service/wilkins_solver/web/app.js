@@ -1,39 +1,29 @@
-// The three ways to play. api.js holds each game, and the tab remembers its id, so a reload loses nothing.
+// What happens when. api.js holds each game, and the tab remembers its id, so a reload loses nothing.
 
 import { explain, isServed, memory, readNames, readSession, sendTurn, startSession } from "./api.js";
 import { $, element, sample, show, sized, whole } from "./dom.js";
-import { dropFact, factPicker } from "./facts.js";
+import { dropFact, offerFact } from "./facts.js";
 import { pressKey } from "./keys.js";
+import { MODES } from "./modes.js";
 import { picker } from "./picker.js";
 import { noteOf } from "./portrait.js";
 import { Refusal } from "./refusal.js";
+import { drawResult } from "./result.js";
+import { drawAsking, drawStage } from "./stage.js";
 import { announce, patiently, run } from "./tasks.js";
 import { LASTING, REFUSED, drawWaiting } from "./trouble.js";
-import { drawAsking, drawCandidates, drawExplanation, drawHistory, drawStage, drawStanding } from "./views.js";
+import { drawCandidates, drawExplanation, drawHistory, drawStanding } from "./views.js";
 
 const WATCH_MS = 1600;
 const SAMPLES = 36;
 const ORACLE_CHANGED = "The oracle has changed since this game began, so the game cannot go on.";
-const MODES = {
-  think: {
-    request: { person: true },
-    intro: (one) => [`Think of ${one}.`, "Wilkins will find it. Hedge if you like: it even forgives mistakes."],
-  },
-  guess: {
-    request: { hidden: true },
-    intro: (one) => [`Find ${one} in hiding.`, "You ask the questions. Beside each, see what Wilkins would ask."],
-  },
-  watch: {
-    request: { hidden: true },
-    intro: (one) => [`Watch Wilkins find ${one}.`, "One is hidden at random, and the field narrows move by move."],
-  },
-};
 
 const view = { mode: "think", names: null, state: null, paused: true, hinted: false, interruption: "" };
 const actions = {
   answer: (answer) => turn("answers", { answer }),
   name: (item, done) => turn("item", { item }, done),
   whyNot: askWhyNot,
+  askFact,
 };
 let timer;
 
@@ -76,9 +66,19 @@ function showWaiting(refusal) {
   screen("waiting");
 }
 
+// An exported page has one task. A table of past cases is there to identify with.
+async function chosenMode() {
+  const named = location.hash.slice(1);
+  if (isServed && Object.hasOwn(MODES, named)) return named;
+  const names = await patiently(() => readNames(), showWaiting);
+  const mode = (isServed ? names.cases : names.identify) ? "identify" : "think";
+  if (isServed) history.replaceState(null, "", `#${mode}`);
+  return mode;
+}
+
 async function enterMode() {
-  const named = isServed ? location.hash.slice(1) : "think"; // only a server can hide an item
-  Object.assign(view, { mode: Object.hasOwn(MODES, named) ? named : "think", state: null, paused: true });
+  Object.assign(view, { state: null, paused: true });
+  view.mode = await chosenMode();
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${view.mode}` ? "page" : null;
   }
@@ -94,6 +94,7 @@ async function leaveGame() {
   [$("intro-title").textContent, $("intro-text").textContent] = MODES[view.mode].intro(one);
   const word = (name) => sized(element("span", "", name), Math.random() ** 2);
   $("samples").replaceChildren(...sample(view.names.items, SAMPLES).map(word));
+  show({ "other-task": view.mode === "think" });
   screen("intro");
   $("begin").focus();
 }
@@ -134,8 +135,19 @@ function offerPickers() {
   for (const old of document.querySelectorAll(".picker")) old.remove();
   $("own-move").append(own("Ask a question", "ask", questions), own("Make a guess", "guess", items, { alias }));
   $("naming").append(picker("What was it?", items, actions.name, { alias, anyText: true }));
-  $("fact-options").before(factPicker(view.names, (fact, done) => turn("facts", fact, done)));
+  $("fact").before(Object.assign(picker("Find the question", questions, askFact), { oninput: dropFact }));
   $("why-not").append(picker(`Name any ${subject}`, items, askWhyNot, { alias }));
+}
+
+// A task, so that the second half of a double click does not land on an answer.
+function askFact(question, done) {
+  const tell = (answer) =>
+    turn("facts", { question, answer }, () => {
+      done?.();
+      $("volunteer").open = false;
+      $("headline").focus(); // so that the answer keys work again
+    });
+  attempt(async () => offerFact(question, view.names.traits.get(question), tell));
 }
 
 function turn(route, body, done) {
@@ -167,6 +179,7 @@ async function draw(state) {
   view.state = state;
   screen("game");
   drawStage(view, actions);
+  drawResult(view, explanation, actions);
   drawCandidates(view, actions);
   drawExplanation(view, explanation);
   drawStanding(explanation.standing);
@@ -203,11 +216,12 @@ $("hint").onclick = () => change({ hinted: true });
 $("give-up").onclick = () => confirm("Give up, and see what it was?") && attempt(giveUp, { replaces: true });
 $("again").onclick = () => {
   const isOpen = view.state && !view.state.done;
+  const warning = view.mode === "identify" ? "Drop these answers, and start again?" : "Give up this game, and start another?";
   if (!isOpen) attempt(leaveGame);
-  else if (confirm("Give up this game, and start another?")) attempt(leaveGame, { replaces: true });
+  else if (confirm(warning)) attempt(leaveGame, { replaces: true });
 };
 for (const panel of document.querySelectorAll("details")) {
-  panel.ontoggle = () => panel.open && panel.querySelector("input").focus();
+  panel.ontoggle = () => panel.open && !panel.querySelector(":focus:not(summary)") && panel.querySelector("input").focus();
 }
 $("login").onsubmit = (event) => {
   event.preventDefault();

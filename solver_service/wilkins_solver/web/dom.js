@@ -26,7 +26,8 @@ export function show(visible) {
 export const whole = (number) => Math.round(number).toLocaleString("en");
 
 export function percent(chance) {
-  return chance > 0 && chance < 0.005 ? "<1%" : `${Math.round(100 * chance)}%`;
+  if (chance > 0 && chance < 0.005) return "<1%";
+  return chance < 1 && chance >= 0.995 ? ">99%" : `${Math.round(100 * chance)}%`;
 }
 
 export function capitalised(text) {

@@ -14,7 +14,7 @@ export function pressKey(event) {
 }
 
 function keepTyping({ key, target }, box) {
-  const presses = key === " " && target.matches("button, summary");
+  const presses = key === " " && target.matches("button, summary, [type=checkbox]");
   if (key === "Escape") $("headline").focus();
   else if ((key.length === 1 || key === "Backspace") && !presses) box.focus();
 }

@@ -13,7 +13,7 @@ export function drawPortrait(names, item) {
   $("portrait").replaceChildren(item ? portrait(names, item) : "");
 }
 
-function portrait({ pictures, links, second_names: secondNames, descriptions }, item) {
+export function portrait({ pictures, links, second_names: secondNames, descriptions }, item) {
   const [secondName, description, href] = [secondNames, descriptions, links].map((notes) => noteOf(notes, item));
   const link = href && Object.assign(element("a", "", "Read about it"), { href, target: "_blank", rel: "noopener noreferrer" });
   const words = [secondName && element("p", "second-name", secondName), description && element("p", "", description), link];

@@ -48,7 +48,9 @@ def test_a_key_is_played_on_a_phone_to_a_picture_and_a_link(visit, key):
     page = visit(key, **PHONE)
     assert begin(page) == "couleur"
     expect(page.locator("#verdict")).to_have_text("Celle du dos.")
-    assert sorted(page.locator("#options > button").all_inner_texts()) == sorted([*COLOURS, "Don’t know"])
+    assert sorted(page.locator("#options > button").all_inner_texts()) == sorted(
+        [*COLOURS, "Several of these…", "Don’t know"]
+    )
     expect(page.locator("#branches dt")).to_have_count(6)
     page.locator("#options").get_by_text("vert").tap()
     assert settled(page) == "longueur"
