@@ -74,10 +74,7 @@ export function drawAsking(move) {
 
 function prompt({ mode, state, names }) {
   const { move, history } = state;
-  if (isAnswering(mode)) {
-    const help = move.kind === "ask" && noteOf(names.help, move.text);
-    return [moveText(move), [move.again && "Wilkins would like to check this answer.", help].filter(Boolean).join(" ")];
-  }
+  if (isAnswering(mode)) return [moveText(move), move.kind === "ask" ? noteOf(names.help, move.text) : ""];
   const last = history.at(-1);
   if (!last) return [`Which ${names.subject} is hidden?`, mode === "guess" ? "Ask a question or make a guess. Each costs a move." : ""];
   const reply = `${capitalised(last.reply)}.`;

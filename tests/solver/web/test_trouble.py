@@ -41,7 +41,9 @@ def test_a_changed_oracle_ends_the_game_and_another_can_begin(visit, services, t
     oracle = services.oracle("--pools", write_pools(tmp_path / "pools", 60, 30))
     page = visit(services.solver("--oracle", oracle.url), "guess")
     begin(page)
-    for change in ((), ("--pools", write_pools(tmp_path / "other", 40, 1))):
+    other = write_pools(tmp_path / "other", 40, 0)
+    (other / "questions.txt").write_text("".join(f"has it part {number}?\n" for number in range(20)))
+    for change in ((), ("--pools", other)):
         oracle.restart(*change, "--stub-seed", 7)
         page.click("#step")
         expect(page.locator("#verdict")).to_contain_text("The oracle has changed")
