@@ -188,7 +188,7 @@ async function draw(state) {
   if (view.mode === "guess") for (const form of $("own-move").children) form.refresh();
   const focused = document.activeElement;
   if (focused === document.body || !focused.checkVisibility({ visibilityProperty: true })) $("headline").focus();
-  if (view.mode === "guess") $("headline").scrollIntoView({ block: "nearest" });
+  if (view.mode !== "watch") $("headline").scrollIntoView({ block: "nearest" });
   keepWatching();
 }
 

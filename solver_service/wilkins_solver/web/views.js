@@ -22,7 +22,8 @@ export function drawCandidates({ mode, state, names }, { whyNot }) {
   };
   $("leaders").replaceChildren(...state.candidates.map(row));
   $("absent").textContent = `None of these: ${percent(state.none_of_these)}`;
-  show({ absent: state.none_of_these >= (mode === "identify" && state.done ? SLIGHT : 0.15) });
+  const isResult = mode === "identify" && state.done; // which has its own list
+  show({ "in-play": !isResult, absent: state.none_of_these >= (isResult ? SLIGHT : 0.15) });
 }
 
 export function drawExplanation({ mode, state }, { split, branches, candidates }) {

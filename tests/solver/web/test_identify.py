@@ -27,10 +27,10 @@ pytestmark = pytest.mark.timeout(180)
 COLOURS = ("brown", "grey", "red", "<b>white", "black", "green")
 SHAPES = ("round", "oval", "long")
 SHEET = [
-    "name,colour,length,egg",
-    "cost,1,1.2,2",
+    "name,colour,length,egg,nest",
+    "cost,1,1.2,2,2",
     *(
-        f"{colour} {size} {shape},{colour},{size}00-{size}20 mm,{shape}"
+        f"{colour} {size} {shape},{colour},{size}00-{size}20 mm,{shape},{shape}"
         for at, colour in enumerate(COLOURS)
         for size in (1, 3)
         for shape in (SHAPES[at % 3], SHAPES[(at + 1) % 3])
@@ -79,11 +79,8 @@ def test_ticks_and_a_range_on_a_phone_lead_to_the_likely_items(visit, key):
         else:
             choose(page, "#options", "Don’t know")
         settled(page)
-    assert sorted(history(page)) == [
-        ("colour", "brown or grey"),
-        ("egg", "don't know"),
-        ("length", "95–115 mm"),
-    ]
+    told = [row for row in history(page) if row[1] != "don't know"]
+    assert told == [("colour", "brown or grey"), ("length", "95–115 mm")]
     assert settled(page) == "Your answers do not settle it." and is_no_game(page)
     entries = page.locator("#result .likely li")
     items = entries.locator("h3 > :first-child").all_inner_texts()
@@ -110,7 +107,12 @@ def test_by_keyboard_what_parts_the_runner_up_settles_it(visit, key):
     tab_to(page, "#result td button")
     press(page, "Enter")
     tab_to(page, f"#fact-options button:text-is('{difference[2]}')")
-    assert press(page, "Enter") == f"It is most likely “{names[2]}”." and is_no_game(page)
+    press(page, "Enter")
+    expect(page.locator("#result h3").first).to_contain_text(names[2])
+    find_question(page, "nest")
+    assert choose(page, "#fact-options", difference[2]) == f"It is most likely “{names[2]}”." and is_no_game(
+        page
+    )
     page.reload()
     expect(page.locator("#verdict")).to_have_text(re.compile(r"The chance of that is >?9\d%\."))
     settled(page)
@@ -123,7 +125,8 @@ def test_answers_that_fit_nothing_are_shown_with_their_conflict(visit, publish, 
         for mark in ("ash", "birch", "cedar", "elm", "fir", "oak", "pine", "yew")
     ]
     (tmp_path / "key.csv").write_text("\n".join(["name," + ",".join(f"part {n}" for n in range(8)), *rows]))
-    page = visit(publish(tmp_path / "key.csv", identify=True), "identify")
+    Table.load(tmp_path / "key.csv", layout="rows").save(tmp_path / "key.npz")
+    page = visit(publish(tmp_path / "key.npz", identify=True), "identify")
     begin(page)
     for number, row in enumerate(rows):
         find_question(page, f"part {number}")
