@@ -11,7 +11,10 @@ export function conclusion({ outcome, candidates: [leader], none_of_these: absen
   if (outcome === "identified") {
     return [`It is most likely “${leader.item}”.`, `The chance of that is ${percent(leader.probability)}.`];
   }
-  if (outcome === "undecided") return ["Your answers do not settle it.", "These fit them best."];
+  if (outcome === "undecided") {
+    const likeliest = leader.probability > 0.5 && `The likeliest is “${leader.item}”, at ${percent(leader.probability)}.`;
+    return ["Your answers do not settle it.", likeliest || "These fit them best."];
+  }
   return ["It is probably none of these.", `The chance that the table lacks it is ${percent(absent)}.`];
 }
 

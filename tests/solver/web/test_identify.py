@@ -26,14 +26,15 @@ pytestmark = pytest.mark.timeout(180)
 
 COLOURS = ("brown", "grey", "red", "<b>white", "black", "green")
 SHAPES = ("round", "oval", "long")
+NESTS = ("moss", "twigs", "mud", "down")
 SHEET = [
     "name,colour,length,egg,nest",
     "cost,1,1.2,2,2",
     *(
-        f"{colour} {size} {shape},{colour},{size}00-{size}20 mm,{shape},{shape}"
+        f"{colour} {size} {shape},{colour},{size}00-{size}20 mm,{shape},{NESTS[(at + kind + size) % 4]}"
         for at, colour in enumerate(COLOURS)
         for size in (1, 3)
-        for shape in (SHAPES[at % 3], SHAPES[(at + 1) % 3])
+        for kind, shape in enumerate((SHAPES[at % 3], SHAPES[(at + 1) % 3]))
     ),
 ]
 
@@ -102,17 +103,16 @@ def test_by_keyboard_what_parts_the_runner_up_settles_it(visit, key):
     while page.is_visible("#options"):
         press(page, "a" if settled(page) == "length" else "?")
     assert history(page)[0] == ("colour", "brown") and settled(page) == "Your answers do not settle it."
-    names, difference = (row.split("\t") for row in page.locator("#result tr").all_inner_texts()[:2])
-    assert difference[0] == "egg" and [name.split()[-1] for name in names[1:]] == difference[1:]
+    names, first, second = (row.split("\t") for row in page.locator("#result tr").all_inner_texts())
+    assert names[1:] == ["brown 1 round", "brown 1 oval"]
+    assert sorted([first, second]) == [["egg", "round", "oval"], ["nest", "twigs", "mud"]]
     tab_to(page, "#result td button")
     press(page, "Enter")
-    tab_to(page, f"#fact-options button:text-is('{difference[2]}')")
+    tab_to(page, f"#fact-options button:text-is('{first[2]}')")
     press(page, "Enter")
     expect(page.locator("#result h3").first).to_contain_text(names[2])
-    find_question(page, "nest")
-    assert choose(page, "#fact-options", difference[2]) == f"It is most likely “{names[2]}”." and is_no_game(
-        page
-    )
+    find_question(page, second[0])
+    assert choose(page, "#fact-options", second[2]) == f"It is most likely “{names[2]}”." and is_no_game(page)
     page.reload()
     expect(page.locator("#verdict")).to_have_text(re.compile(r"The chance of that is >?9\d%\."))
     settled(page)
