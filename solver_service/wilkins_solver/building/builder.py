@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wilkins_shared.client import OracleClient, OracleLike
 from wilkins_shared.errors import InvalidInput
@@ -14,12 +14,10 @@ from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_solver.building.budgeted import budgeted_rounds
 from wilkins_solver.building.draft import Draft
-from wilkins_solver.building.fleet import Fleet
+from wilkins_solver.building.fleet import Fleet, Round
 from wilkins_solver.building.pace import Pace
 
 CELLS_PER_ROUND = 1_000_000
-
-Round = tuple[NDArray[np.intp], NDArray[np.intp]]  # rows and columns, sorted by row
 
 
 def build_table(
@@ -76,8 +74,9 @@ def fill_draft(
 
     try:
         on_progress(min(draft.known, total), total)
-        for rows, columns in _rounds(draft, total, pace):
-            for answered in fleet.answer(rows, columns, is_over):
+        under_way = (fleet.answer(*cells, is_over) for cells in _rounds(draft, total, pace))
+        for replies, _ in pairwise(chain(under_way, [iter(())])):  # so the next round has left already
+            for answered in replies:
                 draft.fill(*answered)
                 if pace is not None:
                     pace.record(len(answered[0]))
@@ -90,7 +89,7 @@ def fill_draft(
 
 def _rounds(draft: Draft, total: int, pace: Pace | None) -> Iterator[Round]:
     if total < draft.answers.size or pace is not None:
-        yield from budgeted_rounds(draft.answers, draft.margins, total, pace=pace)
+        yield from budgeted_rounds(draft.answers, draft.margins, total, pace=pace, overlap=True)
         return
     height = max(1, CELLS_PER_ROUND // draft.answers.shape[1])
     for top in range(0, len(draft.answers), height):

@@ -24,6 +24,9 @@ MIN_CELLS, MAX_CELLS = 64, 4096  # in one request
 REQUEST_SECONDS = 4.0
 OVERDUE_SECONDS = 30.0
 
+Round = tuple[NDArray[np.intp], NDArray[np.intp]]  # rows and columns, sorted by row
+Answered = tuple[NDArray[np.intp], NDArray[np.intp], list[Verdict]]
+
 log = logging.getLogger(__name__)
 
 
@@ -41,6 +44,7 @@ class Order:
     rows: NDArray[np.intp]
     columns: NDArray[np.intp]
     sent_at: float
+    reply: list[Verdict] | Exception | None = None
 
 
 class Fleet:
@@ -59,30 +63,47 @@ class Fleet:
 
     def answer(
         self, rows: NDArray[np.intp], columns: NDArray[np.intp], should_stop: Callable[[], bool]
-    ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], list[Verdict]]]:
-        """Yield the cells with their verdicts, a request at a time, as they arrive."""
-        unsent = deque([(rows, columns)] if len(rows) else [])
-        awaited: list[Order] = []
-        while (unsent or awaited) and not should_stop():
-            while unsent and self._idle:
-                awaited.append(self._send(self._idle.popleft(), unsent))
-            try:
-                order, reply = self._replies.get(timeout=0.1)
-            except queue.Empty:
-                unsent.extend(self._take_back_overdue(awaited))
-                continue
-            if isinstance(reply, Exception):
-                self._retire(order.lane.oracle, reply)
-            elif order.lane.oracle in self._alive:
-                self._idle.append(order.lane)
-            if order in awaited:
-                awaited.remove(order)
-                if isinstance(reply, Exception):
-                    unsent.appendleft((order.rows, order.columns))
-                else:
-                    yield order.rows, order.columns, reply
+    ) -> Iterator[Answered]:
+        """The cells with their verdicts, a request at a time, as they arrive.
 
-    def _send(self, lane: Lane, unsent: deque[tuple[NDArray[np.intp], NDArray[np.intp]]]) -> Order:
+        The first requests leave at once, so the caller can read one round while the next is under way.
+        """
+        unsent = deque([(rows, columns)] if len(rows) else [])
+        return self._collect(unsent, [] if should_stop() else self._dispatch(unsent), should_stop)
+
+    def _collect(
+        self, unsent: deque[Round], awaited: list[Order], should_stop: Callable[[], bool]
+    ) -> Iterator[Answered]:
+        while (unsent or awaited) and not should_stop():
+            awaited += self._dispatch(unsent)
+            if order := next((order for order in awaited if order.reply is not None), None):
+                awaited.remove(order)
+                if isinstance(order.reply, list):
+                    yield order.rows, order.columns, order.reply
+                else:
+                    unsent.appendleft((order.rows, order.columns))
+            elif not self._receive():
+                unsent.extend(self._take_back_overdue(awaited))
+
+    def _receive(self) -> bool:
+        """Wait a moment for the reply to any order."""
+        try:
+            order, order.reply = self._replies.get(timeout=0.1)
+        except queue.Empty:
+            return False
+        if isinstance(order.reply, Exception):
+            self._retire(order.lane.oracle, order.reply)
+        elif order.lane.oracle in self._alive:
+            self._idle.append(order.lane)
+        return True
+
+    def _dispatch(self, unsent: deque[Round]) -> list[Order]:
+        orders = []
+        while unsent and self._idle:
+            orders.append(self._send(self._idle.popleft(), unsent))
+        return orders
+
+    def _send(self, lane: Lane, unsent: deque[Round]) -> Order:
         rows, columns = unsent.popleft()
         cut = _whole_rows(rows, lane.size)
         if cut < len(rows):
@@ -107,7 +128,7 @@ class Fleet:
             order.lane.size = int(np.clip(min(fits, 4 * order.lane.size), MIN_CELLS, MAX_CELLS))
             self._replies.put((order, verdicts))
 
-    def _take_back_overdue(self, awaited: list[Order]) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    def _take_back_overdue(self, awaited: list[Order]) -> list[Round]:
         """A host that died without a word holds its cells for ever, so an idle oracle gets them too."""
         stuck = [order for order in awaited if time.monotonic() - order.sent_at > OVERDUE_SECONDS]
         others = [

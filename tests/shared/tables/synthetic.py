@@ -1,6 +1,6 @@
 """Synthetic tables shaped like a model's answers about animals, and a build that reads from one."""
 
-from itertools import islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -30,13 +30,16 @@ def named_table(answers=None, **arrays):
     return Table.from_margins(*names, **arrays) if answers is None else Table(*names, answers, **arrays)
 
 
-def build_from(truth, cell_budget, start=None, priors=None, stop_after=None):
+def build_from(truth, cell_budget, start=None, priors=None, stop_after=None, overlap=True):
     """Run a budgeted build with `truth` as the oracle. Returns the table and the size of each round."""
     answers, margins = np.full(truth.shape, -1, np.int8), np.full(truth.shape, np.nan, np.float32)
     if start is not None:
         answers[:], margins[:] = start.answers, start.margins
+    rounds = budgeted_rounds(answers, margins, cell_budget, priors, overlap=overlap)
+    if overlap:
+        rounds = (cells for cells, _ in pairwise(chain(rounds, [None])) if len(cells[0]))
     sizes = []
-    for rows, columns in islice(budgeted_rounds(answers, margins, cell_budget, priors), stop_after):
+    for rows, columns in islice(rounds, stop_after):
         assert len(rows) and (np.diff(rows * truth.shape[1] + columns) > 0).all()
         assert (answers[rows, columns] == -1).all()
         answers[rows, columns] = truth.answers[rows, columns]
