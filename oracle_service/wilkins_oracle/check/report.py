@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from wilkins_oracle.check.agreement import Agreement
 from wilkins_oracle.check.speed import Speed
 
-PACKAGES = ("wilkins", "torch", "transformers", "vllm")
+PACKAGES = ("wilkins", "torch", "transformers", "triton", "vllm")
 
 
 def _software() -> str:
@@ -30,6 +30,7 @@ class Report:
     against_generate: Agreement | None
     singly_and_in_batches: Agreement
     speed: Speed
+    notices: list[str] = field(default_factory=list)
     software: str = field(default_factory=_software)
 
     @property
@@ -46,6 +47,7 @@ class Report:
             "Engine": f"{self.engine}, in batches of {self.batch_size:,}",
             "Model": ", ".join(filter(None, [self.model, self.dtype])),
             "Device": self.device,
+            "Notices": " ".join(self.notices),
             "Plain generate": self.against_generate or "not compared, since the weights are not loaded here",
             "Singly and batched": self.singly_and_in_batches,
             "Speed": f"{speed.cells_per_second:,.1f} cells a second, over {speed.cells:,} cells",

@@ -61,6 +61,7 @@ def check_engine(settings: OracleSettings, seconds: float, say: Say) -> Report:
         against_generate,
         Agreement.of(singly, batched, dtype),
         speed,
+        oracle.info().notices,
     )
 
 

@@ -54,7 +54,7 @@ class TransformersEngine:
             Projection if may_tune or self._is_borrowed else best_projection(model.device, model.dtype)
         )
         decoder = TreeDecoder(model, self._chat.context, projection, self._is_borrowed)
-        sample = TokenTree(padded(sorted(self._chat.encode(PLAIN_CELLS))))
+        sample = TokenTree(padded(sorted(self._chat.encode(PLAIN_CELLS[:3]))))
         if may_tune and (reason := tune(decoder, sample, self._is_borrowed)):
             self.notices.append(f"The decoder uses its plain layers, which are slower: {reason}.")
         return decoder

@@ -39,6 +39,7 @@ def margins(engine):
 def test_float32_matches_generate(device, tiny, tiny_verdicts):
     engine = TransformersEngine(ModelOptions(tiny, dtype="float32", device=device))
     assert_agree(engine.answer(CELLS), tiny_verdicts)
+    assert not engine.notices or "compute capability" in engine.notices[0]  # so the tuned layers ran
 
 
 def test_half_precision_strays_no_further_than_generate_does(device, tmp_path):

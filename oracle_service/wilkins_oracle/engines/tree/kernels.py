@@ -38,13 +38,20 @@ def _placed_heads(heads, norm, eps, cos, sin, SIZE: tl.constexpr, ROTATES: tl.co
 
 
 @triton.jit
-def norm_kernel(hidden, weights, eps, out, WIDTH: tl.constexpr, COLUMNS: tl.constexpr):
-    """A program for each node."""
-    start, columns = tl.program_id(0).to(tl.int64) * WIDTH, tl.arange(0, COLUMNS)
-    inside = columns < WIDTH
-    values = tl.load(hidden + start + columns, inside, 0).to(tl.float32)
-    scale = tl.rsqrt(tl.sum(values * values, 0) / WIDTH + eps)
-    tl.store(out + start + columns, _scaled(values, scale, weights, columns, inside), inside)
+def _own_rows(count, NODES: tl.constexpr):
+    """This program's NODES rows, as a column. Past the end, the last is repeated."""
+    return tl.minimum(tl.program_id(0) * NODES + tl.arange(0, NODES), count - 1)[:, None].to(tl.int64)
+
+
+@triton.jit(do_not_specialize=["count"])
+def norm_kernel(
+    hidden, weights, eps, out, count, WIDTH: tl.constexpr, NODES: tl.constexpr, COLUMNS: tl.constexpr
+):
+    columns = tl.arange(0, COLUMNS)[None, :]
+    places, inside = _own_rows(count, NODES) * WIDTH + columns, columns < WIDTH
+    values = tl.load(hidden + places, inside, 0).to(tl.float32)
+    scale = tl.rsqrt(tl.sum(values * values, 1) / WIDTH + eps)[:, None]
+    tl.store(out + places, _scaled(values, scale, weights, columns, inside), inside)
 
 
 @triton.jit(do_not_specialize=["count"])
@@ -53,8 +60,7 @@ def remember_kernel(
     GROUPS: tl.constexpr, SIZE: tl.constexpr, ROTATES: tl.constexpr, NODES: tl.constexpr,
 ):  # fmt: skip
     """A program for each NODES nodes and each key head. It writes keys and values straight to their slots."""
-    rows = tl.minimum(tl.program_id(0) * NODES + tl.arange(0, NODES), count - 1)[:, None].to(tl.int64)
-    group, columns = tl.program_id(1), tl.arange(0, SIZE)[None, :]
+    rows, group, columns = _own_rows(count, NODES), tl.program_id(1), tl.arange(0, SIZE)[None, :]
     head = rows * stride + group * SIZE
     place = memory + (tl.load(slots + rows) * 2 * GROUPS + group) * SIZE + columns
     tl.store(
@@ -99,11 +105,12 @@ def attend_kernel(
     tl.store(out + (rows * GROUPS * MEMBERS + head) * SIZE + columns, mixed / total[:, None], is_used)
 
 
-@triton.jit
-def gate_kernel(gates, ups, stride, out, WIDTH: tl.constexpr, COLUMNS: tl.constexpr):
-    """A program for each node and each COLUMNS features."""
-    row, columns = tl.program_id(0).to(tl.int64), tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)
+@triton.jit(do_not_specialize=["count"])
+def gate_kernel(
+    gates, ups, stride, out, count, WIDTH: tl.constexpr, NODES: tl.constexpr, COLUMNS: tl.constexpr
+):
+    rows, columns = _own_rows(count, NODES), tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :]
     inside = columns < WIDTH
-    gate = tl.load(gates + row * stride + columns, inside, 0).to(tl.float32)
-    up = tl.load(ups + row * stride + columns, inside, 0).to(tl.float32)
-    tl.store(out + row * WIDTH + columns, _rounded(gate * tl.sigmoid(gate), out) * up, inside)
+    gate = tl.load(gates + rows * stride + columns, inside, 0).to(tl.float32)
+    up = tl.load(ups + rows * stride + columns, inside, 0).to(tl.float32)
+    tl.store(out + rows * WIDTH + columns, _rounded(gate * tl.sigmoid(gate), out) * up, inside)

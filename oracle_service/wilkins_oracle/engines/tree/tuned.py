@@ -14,7 +14,8 @@ from wilkins_oracle.engines.tree.projections import Projection
 FEWEST_LANES, MOST_LANES = 16, 64  # the rows of a tensor core's product on Ampere, and on Hopper
 KEYS_PER_STEP = 32
 REMEMBERED_NODES = 16
-GATED_COLUMNS = 1024
+TILE_NUMBERS = 4096  # for one program of a kernel that only reads and writes
+GATED_COLUMNS = 256
 
 
 class Joined:
@@ -82,16 +83,18 @@ def _norm_arguments(norm: Any) -> tuple[Tensor | None, float]:
 
 
 def _normed(hidden: Tensor, norm: Any) -> Tensor:
-    out, width = torch.empty_like(hidden), hidden.shape[1]
-    norm_kernel[(len(hidden),)](hidden, *_norm_arguments(norm), out, width, next_power_of_2(width))
+    out, (count, width) = torch.empty_like(hidden), hidden.shape
+    columns = next_power_of_2(width)
+    nodes = cdiv(TILE_NUMBERS, columns)
+    norm_kernel[(cdiv(count, nodes),)](hidden, *_norm_arguments(norm), out, count, width, nodes, columns)
     return out
 
 
 def _gated(gates: Tensor, ups: Tensor) -> Tensor:
-    out, width = gates.new_empty(gates.shape), gates.shape[1]
-    gate_kernel[len(gates), cdiv(width, GATED_COLUMNS)](
-        gates, ups, gates.stride(0), out, width, GATED_COLUMNS
-    )
+    out, (count, width) = gates.new_empty(gates.shape), gates.shape
+    nodes = TILE_NUMBERS // GATED_COLUMNS
+    grid = cdiv(count, nodes), cdiv(width, GATED_COLUMNS)
+    gate_kernel[grid](gates, ups, gates.stride(0), out, count, width, nodes, GATED_COLUMNS)
     return out
 
 

@@ -5,13 +5,14 @@ import os
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from wilkins_oracle.engines.models.devices import AMPERE
-from wilkins_oracle.engines.tree.decoder import BRANCH_BLOCK, TIP_BLOCK, Placed, TreeDecoder
+from wilkins_oracle.engines.tree.decoder import Pass, TreeDecoder
 from wilkins_oracle.engines.tree.layers import Layer
 from wilkins_oracle.engines.tree.token_tree import TokenTree
 
-# How far a node's state may stray in one layer, as a share of its length. Rounding gives a tenth of this.
+# How far a node's state may stray in one layer, as a share of its length.
 MOST_STRAYING = {torch.float32: 1e-3, torch.float16: 0.02, torch.bfloat16: 0.08}
 
 
@@ -31,7 +32,7 @@ def tune(decoder: TreeDecoder, sample: TokenTree, borrowed: bool) -> str | None:
 
         tuned: list[Layer] = [TunedLayer(layer, borrowed) for layer in decoder.plain_layers]
         with decoder.running():
-            worst = np.max([_straying(decoder, tuned, sample, size) for size in (BRANCH_BLOCK, TIP_BLOCK)])
+            worst = _straying(decoder, tuned, sample)
     except Exception as error:  # Triton passes on whatever its compilers and the driver raise
         return f"the tuned ones failed with {type(error).__name__}: {' '.join(str(error).split())[-300:]}"
     if not worst <= MOST_STRAYING[decoder.dtype]:
@@ -41,16 +42,23 @@ def tune(decoder: TreeDecoder, sample: TokenTree, borrowed: bool) -> str | None:
 
 
 @torch.inference_mode()
-def _straying(decoder: TreeDecoder, tuned: list[Layer], sample: TokenTree, block: int) -> float:
+def _straying(decoder: TreeDecoder, tuned: list[Layer], sample: TokenTree) -> float:
     """Each pair of layers gets the same states, so that rounding cannot build up and hide a fault."""
     nodes = np.arange(sample.size)
-    placed = Placed.of(sample, nodes[::-1], nodes, block)
-    queries, hidden = decoder.queries(placed), decoder.embedded(sample.tokens[placed.blocks.queries.ravel()])
-    gaps = []
+    plan = Pass.of(sample, nodes[::-1], nodes, sample.tips)
+    assert plan.tips is not None
+    branches, tips = decoder.queries(plan.nodes), decoder.queries(plan.tips)
+    tip_rows = tips.numbers.flatten()
+
+    def states_after(layer: Layer, hidden: Tensor) -> Tensor:
+        memory = decoder.new_memory(sample.size).zero_()
+        carried = layer.remember(hidden, branches, memory)
+        of_tips = layer.advance(hidden[tip_rows], carried[tip_rows], tips, memory)
+        return torch.cat([layer.advance(hidden.clone(), carried, branches, memory), of_tips])
+
+    hidden, gaps = decoder.embedded(plan.tokens), []
     for plain, twin in zip(decoder.plain_layers, tuned, strict=True):
-        found, hidden = (
-            layer.advance(hidden.clone(), layer.remember(hidden, queries, memory), queries, memory)
-            for layer, memory in ((each, decoder.new_memory(sample.size).zero_()) for each in (twin, plain))
-        )
-        gaps.append((found.float() - hidden).norm(dim=1) / hidden.float().norm(dim=1))
+        found, expected = states_after(twin, hidden).float(), states_after(plain, hidden)
+        gaps.append((found - expected).norm(dim=1) / expected.float().norm(dim=1))
+        hidden = expected[: len(hidden)]
     return torch.stack(gaps).max().item()
