@@ -6,7 +6,7 @@ name: wilkins-cpu
 x-service: &service
   env_file: [{path: .env, required: false}]
   init: true
-  restart: unless-stopped
+  restart: on-failure
   stop_grace_period: 30s
   logging:
     driver: json-file
@@ -18,7 +18,8 @@ x-environment: &environment
   WILKINS_HOST: 0.0.0.0
   WILKINS_DATA_DIR: /data
   WILKINS_POOLS: ${WILKINS_POOLS:+/pools}
-  WILKINS_TABLE: ${WILKINS_TABLE:+/mnt/${WILKINS_TABLE}}
+  WILKINS_TABLE: ${WILKINS_TABLE:+/mnt/6/5/4/3/2/1/${WILKINS_TABLE}}
+  WILKINS_MISTAKE_STATUS: "0"  # no restart mends a setting
   WILKINS_TOKEN: ${WILKINS_TOKEN:-}
   no_proxy: oracle,interactor,127.0.0.1  # in case Docker passes a proxy in
 
@@ -38,10 +39,12 @@ x-mounts:
     source: ${WILKINS_POOLS:-./wilkins/data}
     target: /pools
     read_only: true
+  # The table's whole folder, for its pictures. The numbered folders leave room for a path that starts with ../
   - &table
     type: bind
-    source: ${WILKINS_TABLE:-./wilkins/data/animals.csv}
-    target: /mnt/${WILKINS_TABLE:-unused}  # its name's ending tells its format
+    source: ${WILKINS_TABLE:-./wilkins/data/animals.csv}/..
+    target: /mnt/6/5/4/3/2/1/${WILKINS_TABLE:-unused}/..
+    bind: {create_host_path: true}  # or Docker looks for the source before it has taken the .. out
     read_only: true
   - &model-cache
     type: bind
@@ -121,6 +124,18 @@ services:
       - *model-cache
       - {type: bind, source: "${WILKINS_INTERACTOR_DIR:-./examples}", target: /interactor, read_only: true}
     healthcheck: *healthcheck
+
+  # docker compose run --rm --user "$(id -u)" pools
+  pools:
+    profiles: [pools]
+    build:
+      context: .
+      dockerfile: oracle_service/Dockerfile
+      target: cpu
+      args: {ENGINE: fetch}
+    command: [wilkins, pools, fetch, ioai, --out, /checkout/pools]
+    environment: {HOME: /tmp}
+    volumes: [{type: bind, source: ., target: /checkout}]
 
 volumes:
   weights:

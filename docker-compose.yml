@@ -1,5 +1,6 @@
 # On a host with an NVIDIA GPU and driver 580 or later:  docker compose up
-# With your own pools:                                   WILKINS_POOLS=./pools docker compose up
+# To fetch the contest's pools:                          docker compose run --rm --user "$(id -u)" pools
+# With those, or your own:                               WILKINS_POOLS=./pools docker compose up
 # Settings go in .env: see .env.example. This file adds a GPU to the services of compose.cpu.yml.
 name: wilkins
 
@@ -15,6 +16,8 @@ services:
       VLLM_CACHE_ROOT: /weights/vllm
       VLLM_CONFIG_ROOT: /weights/vllm-config
     ipc: host  # vLLM's processes share memory
+    depends_on:  # the oracle takes most of the GPU's free memory, so the class must load its model first
+      interactor: {condition: service_healthy, required: false}
     deploy:
       resources:
         reservations:
@@ -26,6 +29,18 @@ services:
 
   interactor:
     extends: {file: compose.cpu.yml, service: interactor}
+    build:
+      target: gpu
+    environment:
+      CUDA_VISIBLE_DEVICES: "0"
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - {driver: nvidia, device_ids: ["${WILKINS_INTERACTOR_GPU:-${WILKINS_GPU:-0}}"], capabilities: [gpu]}
+
+  pools:
+    extends: {file: compose.cpu.yml, service: pools}
 
 volumes:
   weights:

@@ -3,7 +3,10 @@
 FROM python:3.11.13-slim-bookworm AS cpu
 ARG ENGINE=recorded
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[postgres,${ENGINE}]" \
+# pip would take torch's CUDA build, which is several gigabytes.
+RUN pip install --no-cache-dir uv==0.13.15 \
+    && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu \
+        --constraint /src/constraints.txt "/src[postgres,${ENGINE}]" \
     && useradd --uid 10001 --create-home wilkins \
     && install -d -o wilkins /data /weights
 USER wilkins

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -25,8 +26,10 @@ from wilkins.commands.people import learn, play
 from wilkins.commands.solver import serve_solver
 from wilkins.commands.suggest import suggest
 from wilkins.commands.tables import check, convert, diff
-from wilkins_shared.errors import WilkinsError
+from wilkins_shared.errors import NotAnOracle, Unavailable, WilkinsError
 from wilkins_shared.storage.files import sign_as
+
+ERROR_STATUS = 2
 
 app = typer.Typer(
     help="Find a hidden item in as few questions as possible.", no_args_is_help=True, add_completion=False
@@ -82,12 +85,21 @@ def main() -> None:
     command = typer.main.get_command(app)
     _read_options_from_environment(command)
     sign_as(" ".join(_subcommand(command, sys.argv[1:])))
+    # Docker can be told to restart on failure, but not on which. So the compose files make this 0.
+    on_mistake = 0 if os.environ.get("WILKINS_MISTAKE_STATUS") == "0" else ERROR_STATUS
     try:
         command(prog_name="wilkins")
+    except SystemExit as stop:  # typer has already said what is wrong with an option
+        sys.exit(on_mistake if stop.code == ERROR_STATUS else stop.code)
     except WilkinsError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.unraisablehook = lambda _: None  # a half-written workbook would repeat the error as it is freed
-        sys.exit(2)
+        sys.exit(ERROR_STATUS if _may_pass(error) else on_mistake)
+
+
+def _may_pass(error: WilkinsError) -> bool:
+    is_lasting = isinstance(error, NotAnOracle) or error.details.get("lasting")
+    return isinstance(error, Unavailable) and not is_lasting
 
 
 def _subcommand(command: Any, arguments: list[str]) -> Iterator[str]:

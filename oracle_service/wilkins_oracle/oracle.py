@@ -49,6 +49,7 @@ class Oracle:
             oracle_id=oracle_id,
             store_id=self._store.store_id,
             reads_words=reads_words,
+            about_pools=settings.pools.items.about,
             **asdict(engine.identity),
             **asdict(settings.rules),
         )

@@ -81,6 +81,7 @@ class OracleClient:
         self._timeout = timeout
         self._origin: tuple[str, str] | None = None
         self._pools: Pools | None = None
+        self._about_pools = ""
         self._waits = Waits()
         self._http = httpx.Client(
             base_url=base,
@@ -92,14 +93,14 @@ class OracleClient:
 
     def info(self) -> OracleInfo:
         info = self._call(OracleInfo, "/info")
-        self._origin = info.oracle_id, info.store_id
+        self._origin, self._about_pools = (info.oracle_id, info.store_id), info.about_pools
         return info
 
     def pools(self) -> Pools:
         """As they are now. While they do not change, they are the same object."""
         reply, pools = self._call(PoolsReply, "/pools"), self._pools
         if pools is None or (pools.items.names, pools.questions.names) != (reply.items, reply.questions):
-            self._pools = pools = Pools.of(reply.items, reply.questions)
+            self._pools = pools = Pools.of(reply.items, reply.questions, self._about_pools)
         return pools
 
     def answer(self, cells: Sequence[Cell], *, any_subject: bool = False) -> list[Verdict]:

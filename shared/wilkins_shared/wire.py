@@ -85,6 +85,7 @@ class OracleInfo(Origin):
     reads_words: bool = Field(False, description="A reply needs a whole yes or no, unlike in the contest.")
     budget: int
     move_cost: float
+    about_pools: str = Field("", description="Which pools are loaded, and how to choose others.")
     notices: list[str] = Field([], description="Where the engine falls short, such as a slow path, and why.")
 
 

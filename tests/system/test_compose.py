@@ -8,10 +8,11 @@ import subprocess
 import sys
 from pathlib import Path, PurePosixPath
 
+import httpx
 import pytest
 
 from tests.support.paths import CHECKOUT
-from tests.support.services import write_pools
+from tests.support.services import wilkins, write_pools
 from wilkins.testing import Service, stub_table
 
 GPU, CPU = FILES = ["docker-compose.yml", "compose.cpu.yml"]
@@ -51,8 +52,8 @@ def on_the_host(service, text):
     """`text`, or the host's path for it if it lies in one of the service's bind mounts."""
     inside = PurePosixPath(os.path.normpath(text))
     for mount in service["volumes"]:
-        if mount["type"] == "bind" and inside.is_relative_to(mount["target"]):
-            return str(Path(mount["source"], inside.relative_to(mount["target"])))
+        if mount["type"] == "bind" and inside.is_relative_to(target := os.path.normpath(mount["target"])):
+            return os.path.normpath(Path(mount["source"], inside.relative_to(target)))
     return text
 
 
@@ -123,11 +124,53 @@ def test_the_released_shell_variables_still_work_and_win(read, name, tmp_path):
 
 
 @pytest.mark.parametrize("table", ["t.xlsx", "./a b/t.csv", "../../t.npz", "/srv/t.tsv"])
-def test_a_table_is_mounted_under_its_own_ending(read, table, tmp_path):
+def test_a_table_is_mounted_under_its_own_name_with_its_pictures(read, table, tmp_path):
+    outside = Path(os.path.normpath(tmp_path / table))
     for service in read(CPU, f"WILKINS_TABLE={table}").values():
-        inside = service["environment"]["WILKINS_TABLE"]
-        assert inside.startswith("/mnt/") and Path(inside).suffix == Path(table).suffix
-        assert on_the_host(service, inside) == os.path.normpath(tmp_path / table)
+        inside = Path(service["environment"]["WILKINS_TABLE"])
+        assert os.path.normpath(inside).startswith("/mnt/") and inside.name == outside.name
+        assert on_the_host(service, inside) == str(outside)
+        assert on_the_host(service, inside.parent / "photos/owl.png") == str(
+            outside.parent / "photos/owl.png"
+        )
+
+
+def test_a_tables_path_may_climb_out_of_a_folder_that_was_not_mounted(services):
+    oracle = services.oracle("--table", CHECKOUT / "absent/../examples/spelling/table.csv", engine="recorded")
+    assert "camel" in oracle.call("/pools")["items"]
+
+
+def test_the_interactor_gets_a_gpu_before_the_oracle_fills_it(read):
+    services = read(GPU, COMPOSE_PROFILES="interactor", WILKINS_GPU="2")
+    (gpu,) = services["interactor"]["deploy"]["resources"]["reservations"]["devices"]
+    assert (gpu["device_ids"], services["interactor"]["build"]["target"]) == (["2"], "gpu")
+    assert services["oracle"]["depends_on"]["interactor"]["condition"] == "service_healthy"
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_the_pools_service_fills_the_folder_that_the_readme_mounts(read, name, tmp_path):
+    service = read(name, COMPOSE_PROFILES="pools")["pools"]
+    command = [on_the_host(service, word) for word in service["command"]]
+    assert command == ["wilkins", "pools", "fetch", "ioai", "--out", str(tmp_path / "pools")]
+    assert "WILKINS_POOLS=./pools docker compose up" in (CHECKOUT / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("setting", "said", "restarts"),
+    [
+        ("WILKINS_POOLS=./examples/spelling", "WILKINS_ENGINE=transformers", False),
+        ("WILKINS_ENGINE=vlm", "'vlm'", False),
+        ("WILKINS_BUDGET=many", "--budget", False),
+        ("WILKINS_DATABASE_URL=sqlite:///{folder}", "database", True),
+    ],
+)
+def test_only_a_failure_that_may_pass_is_restarted(read, setting, said, restarts, tmp_path):
+    oracle = read(CPU, setting.format(folder=tmp_path))["oracle"]
+    environment = {key: on_the_host(oracle, value) for key, value in oracle["environment"].items()}
+    here = {"WILKINS_HOST": "127.0.0.1", "WILKINS_PORT": "0", "WILKINS_DATA_DIR": str(tmp_path / "data")}
+    result = wilkins(*oracle["command"][1:], env=environment | here, timeout=120)
+    assert oracle["restart"] == "on-failure" and bool(result.returncode) == restarts
+    assert said in result.stderr
 
 
 def test_the_example_chooses_the_gpu_and_the_model_cache(read):
@@ -170,6 +213,11 @@ def test_the_cpu_file_plays_the_bundled_animals(read, up):
     reply = running["oracle"].call("/ask", {"animal": "lion", "question": "is it a mammal?"})
     assert reply["answer"] == "yes"
     assert running["solver"].call("/solve", {"animal": "octopus"})["solved"]
+    assert "the bundled pools" in running["oracle"].log
+    for service, route in (("oracle", "/games"), ("solver", "/solve")):
+        refusal = httpx.post(running[service].url + route, json={"animal": "tuatara's cousin"})
+        assert refusal.status_code == 422
+        assert "the bundled pools, 344 items" in refusal.text and "WILKINS_POOLS" in refusal.text
 
 
 def test_the_solver_finds_the_example_interactor_by_name(read, up):

@@ -1,14 +1,23 @@
 """What all commands share. It imports little, since `wilkins --help` loads it."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+
+def _reachable(path: Path | None) -> Path | None:
+    """Under Compose, a .. in the table's path may pass through a folder that only the host has."""
+    return path if path is None or os.path.lexists(path) else Path(os.path.normpath(path))
+
+
 # The root command gives every option its WILKINS_… environment variable.
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-TableOption = Annotated[Path | None, typer.Option("--table", help="A table: .npz, CSV, TSV or .xlsx.")]
+TableOption = Annotated[
+    Path | None, typer.Option("--table", callback=_reachable, help="A table: .npz, CSV, TSV or .xlsx.")
+]
 PoolsOption = Annotated[
     Path | None, typer.Option("--pools", help="A folder with animals_pool.txt and questions_pool.txt.")
 ]

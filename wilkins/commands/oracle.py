@@ -41,6 +41,17 @@ class EngineName(StrEnum):
     stub = "stub"
 
 
+def _about_pools(items: int, questions: int, source: Path | None) -> str:
+    size = f"{items:,} items and {questions:,} questions"
+    choose = "start it with --pools FOLDER, or set WILKINS_POOLS"
+    if source:
+        return f"The oracle has the pools of '{source.absolute().name}', {size}. For others, {choose}."
+    return (
+        f"The oracle has the bundled pools, {size}, which are not the contest's. "
+        f"`wilkins pools fetch ioai --out FOLDER` gets those. Then {choose}."
+    )
+
+
 def serve_oracle(
     engine: Annotated[EngineName, Option(help="What answers. The stub is for tests.")] = EngineName.vllm,
     model: ModelOption = "Qwen/Qwen2.5-3B-Instruct",
@@ -83,7 +94,7 @@ def serve_oracle(
     from wilkins_oracle.engines.base import ModelOptions
     from wilkins_oracle.settings import OracleSettings
     from wilkins_shared.game import Rules
-    from wilkins_shared.logs import log_as_json
+    from wilkins_shared.logs import log_as_json, log_event
     from wilkins_shared.storage.ledger import Retention
     from wilkins_shared.tables.pools import Pools
     from wilkins_shared.tables.table import Table
@@ -91,9 +102,12 @@ def serve_oracle(
 
     log_as_json()  # so that what is said of the table is in the log
     recorded = Table.load(table) if table else bundled_table()
+    served = Pools.load(pools) if pools else Pools.from_table(recorded)
+    about = _about_pools(len(served.items), len(served.questions), pools or table)
+    log_event("pools", message=about)
     settings = OracleSettings(
         engine=engine.value,
-        pools=Pools.load(pools) if pools else Pools.from_table(recorded),
+        pools=Pools.of(served.items.names, served.questions.names, about),
         data_dir=data_dir,
         database_url=database_url,
         model=ModelOptions(

@@ -85,7 +85,7 @@ def check_at_start_up(engine: Engine) -> None:
         engine.answer(PROBE_CELLS)
     except EngineFailure as error:
         engine.close()
-        raise EngineFailure(f"The start-up check failed. {error.message}") from error
+        raise EngineFailure(f"The start-up check failed. {error.message}", **error.details) from error
 
 
 def answering_plainly(engine: ModelEngine, template: str | None = None) -> ModelEngine:

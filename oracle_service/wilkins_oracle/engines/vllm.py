@@ -1,8 +1,10 @@
 """The engine for a GPU: vLLM, embedded."""
 
 import os
+import sys
 import threading
 from concurrent.futures import Future, wait
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -54,7 +56,7 @@ class VllmEngine(CompletingEngine):
                 **(CPU_ARGUMENTS if device.type == "cpu" else gpu_arguments()),
             )
         except Exception as error:  # vLLM has no error tree
-            raise EngineFailure(f"vLLM did not start: {error}") from error
+            raise EngineFailure(f"vLLM did not start: {_missing_guard() or error}") from error
         check_at_start_up(self)
 
     def close(self) -> None:
@@ -87,7 +89,9 @@ class VllmEngine(CompletingEngine):
 
         threading.Thread(target=run, daemon=True).start()
         while not wait([outcome], timeout=0.5).done:
-            if self._llm.llm_engine.engine_core.resources.engine_dead:
+            # With VLLM_ENABLE_V1_MULTIPROCESSING=0 there is no other process, and so no record of one.
+            worker = getattr(self._llm.llm_engine.engine_core, "resources", None)
+            if worker and worker.engine_dead:
                 raise RuntimeError("its process has died.")
         return outcome.result()
 
@@ -96,6 +100,15 @@ class VllmEngine(CompletingEngine):
             raise RuntimeError(f"it ended a reply with {output.finish_reason!r}.")
         steps = [{token: entry.logprob for token, entry in step.items()} for step in output.logprobs]
         return reply_from_logprobs(self._chat, list(output.token_ids), steps)
+
+
+def _missing_guard() -> str | None:
+    """vLLM's worker imports the running script again. All that vLLM then reports is that the worker died."""
+    script = Path(getattr(sys.modules["__main__"], "__file__", ""))
+    spawns = os.environ.get("VLLM_ENABLE_V1_MULTIPROCESSING") != "0"
+    if spawns and script.is_file() and b"__main__" not in script.read_bytes():
+        return f'its worker runs {script.name} again. Put that code under `if __name__ == "__main__":`.'
+    return None
 
 
 def gpu_arguments() -> dict[str, Any]:

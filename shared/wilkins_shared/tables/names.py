@@ -15,10 +15,13 @@ def name_key(name: str) -> str:
 
 
 class Pool:
-    """An ordered list of distinct names. `kind` is what errors call one: "item" or "question"."""
+    """An ordered list of distinct names. `kind` is what errors call one: "item" or "question".
 
-    def __init__(self, names: Iterable[str], kind: str) -> None:
-        self.kind = kind
+    `about` tells whoever misses a name which pool this is, and how to choose another.
+    """
+
+    def __init__(self, names: Iterable[str], kind: str, about: str = "") -> None:
+        self.kind, self.about = kind, about
         self.names: list[str] = []
         self._positions: dict[str, int] = {}
         self._respaced: dict[str, int] = {}  # the names with a no-break space, which a plain one matches
@@ -62,7 +65,8 @@ class Pool:
             keys = difflib.get_close_matches(name_key(name)[:100], self._positions, cutoff=0.4)
             nearest = [self.names[self._positions[key]] for key in keys]
             hint = f" Nearest: {', '.join(map(repr, nearest))}." if nearest else ""
-            raise NotInPool(f"{name[:100]!r} is not in the {self.kind} pool.{hint}", nearest=nearest)
+            message = f"{name[:100]!r} is not in the {self.kind} pool.{hint} {self.about}"
+            raise NotInPool(message.rstrip(), nearest=nearest)
         return position
 
     def spelling(self, name: str) -> str:

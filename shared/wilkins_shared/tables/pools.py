@@ -23,8 +23,8 @@ class Pools:
         return all(name in ours for ours, theirs in pairs for name in theirs.names)
 
     @classmethod
-    def of(cls, items: list[str], questions: list[str]) -> "Pools":
-        return cls(Pool(items, "item"), Pool(questions, "question"))
+    def of(cls, items: list[str], questions: list[str], about: str = "") -> "Pools":
+        return cls(Pool(items, "item", about), Pool(questions, "question", about))
 
     @classmethod
     def from_table(cls, table: Table) -> "Pools":

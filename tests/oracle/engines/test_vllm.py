@@ -1,6 +1,9 @@
 """On real vLLM. Each engine and server starts once, since that takes about a minute."""
 
+import os
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -79,6 +82,22 @@ def test_embedded_it_matches_generate_until_it_dies(tiny, tiny_verdicts, written
                 worker.kill()
         with pytest.raises(EngineFailure, match="vLLM failed"):
             engine.answer(CELLS)
+
+
+UNGUARDED = """
+from wilkins import LocalOracle
+
+with LocalOracle(model={model!r}, engine="vllm", dtype="float32") as oracle:
+    print("answers:", len(oracle.answer([(f"beast {{number}}", "why?") for number in range(600)])))
+"""
+
+
+@pytest.mark.parametrize(("in_a_worker", "said"), [("1", "`if __name__ == "), ("0", "answers: 600")])
+def test_a_script_needs_a_main_guard_only_for_a_worker(tiny, tmp_path, in_a_worker, said):
+    (script := tmp_path / "mine.py").write_text(UNGUARDED.format(model=tiny))
+    environment = os.environ | {"VLLM_ENABLE_V1_MULTIPROCESSING": in_a_worker}
+    result = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True)
+    assert said in (result.stderr[-1000:] if result.returncode else result.stdout)
 
 
 def test_an_overflow_fails_at_start_up(overflows_in_float16):
