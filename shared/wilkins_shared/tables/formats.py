@@ -13,7 +13,7 @@ from wilkins_shared.tables.files.workbook import is_workbook
 from wilkins_shared.tables.item_list import read_item_list
 from wilkins_shared.tables.lists import read_names, read_rows, read_split
 from wilkins_shared.tables.npz import read_npz, write_npz
-from wilkins_shared.tables.reading.attempts import read_sheet
+from wilkins_shared.tables.reading.attempts import accounted_key, read_sheet
 from wilkins_shared.tables.reading.cells import is_gap, plain_spelling, read_number
 from wilkins_shared.tables.reading.options import Ambiguous, ReadOptions
 from wilkins_shared.tables.table import Table
@@ -64,9 +64,7 @@ def read_quietly(path: Path, options: ReadOptions, keep_sheets: bool = False) ->
     source = Source(path, read_bytes(path), options.encoding)
     if is_workbook(source) or (key := read_key(source)) is None:
         return read_sheet(source, options, keep_sheets)
-    if flags := replace(options, encoding=None).flags():
-        raise InvalidInput(f"{path} is {key.format}, which takes no options such as {flags[0]}.")
-    return key.table, Account(path, "the key's taxa", left_out=dict.fromkeys(key.left_out, ""))
+    return accounted_key(key, path, options)
 
 
 def check_ending(path: Path) -> None:

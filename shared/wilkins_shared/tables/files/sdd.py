@@ -1,241 +1,223 @@
-"""SDD (Structured Descriptive Data), in which Xper, Lucid and others exchange identification keys."""
+"""SDD 1.1 (Structured Descriptive Data), in which Xper, Lucid and others exchange identification keys."""
 
-import html
-import math
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
-from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ParseError
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
-import numpy as np
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from wilkins_shared.errors import InvalidInput
+from wilkins_shared.tables.files.matrix import Character, Matrix, Rule, State, Taxon, counted
+from wilkins_shared.tables.files.sdd_cells import Cells
+from wilkins_shared.tables.files.sdd_document import Document
+from wilkins_shared.tables.names import name_key
 
-from wilkins_shared.errors import InvalidInput, TooLarge
-from wilkins_shared.tables.addresses import picture_path, web_link
-from wilkins_shared.tables.asking import Asked, ask_choice, ask_measure
-from wilkins_shared.tables.assembly import assemble, distinct_name
-from wilkins_shared.tables.table import Table, check_size
-
-MAX_SDD_BYTES = 100_000_000
-NOT_APPLICABLE = "not applicable"
-_XML_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE|(\w+:)?Datasets)")
-_MARKUP = re.compile(r"</?(a|b|br|div|em|font|i|img|li|p|span|strong|sub|sup|u|ul)\b[^<>]*>", re.IGNORECASE)
-_LOWER, _UPPER = ("Min", "UMethLower", "ObserverEstLower"), ("Max", "UMethUpper", "ObserverEstUpper")
-_CENTRAL = ("Mean", "Median", "Mode", "Value", "CentralMeasure")
+_ASKED = ("CategoricalCharacter", "QuantitativeCharacter")
+_STATING = ("State", "Measure", "PMeasure", "Status")
 
 
-def is_xml(data: bytes) -> bool:
-    return bool(_XML_START.match(data[:200].replace(b"\0", b"")))
+class _Item(NamedTuple):
+    name: Element | None  # its TaxonName
+    description: Element | None
+    above: list[Element]  # the descriptions of its groups, the nearest first
 
 
-def read_sdd(data: bytes, path: Path) -> tuple[Table, list[str]]:
-    """The table, and the characters that were left out, being free text or known for no taxon."""
-    try:
-        key = _Key(_dataset(data))
-        columns = {name: key.asked(character) for character, name in key.names.items()}
-    except InvalidInput as error:
-        raise type(error)(f"{path}: {error}") from error
-    left_out = [name for name, asked in columns.items() if asked is None]
-    table = assemble(path, key.taxa, (_freed(asked, left_out) for asked in columns.values() if asked))
-    pictures, links = key.addresses("MediaObject", picture_path), key.addresses("Link", web_link)
-    return replace(table, notes=replace(table.notes, pictures=pictures, links=links)), left_out
+def read_sdd(data: bytes) -> Matrix:
+    return _Reader(Document(data)).matrix()
 
 
-def _freed(asked: Asked, left_out: list[str]) -> Asked:
-    waits_in_vain = asked.trait and asked.trait.after in left_out
-    return replace(asked, trait=replace(asked.trait, after=None)) if asked.trait and waits_in_vain else asked
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.document, self.dataset, self.cells = document, document.dataset, Cells(document)
+        self.left_out: list[str] = []
+        self.definitions = {each.get("id", ""): each for each in self.dataset.iterfind("Characters/*")}
+        self.characters: dict[str, Character] = {}
+        self.state_ids: dict[str, dict[str, str]] = {}  # by character: each state's id, by that or its `ref`
 
+    def matrix(self) -> Matrix:
+        for key, name in self._character_names().items():
+            if self.definitions[key].tag in _ASKED:
+                self.characters[key] = self._character(key, name)
+            else:
+                self.left_out.append(f"the text character {name!r}")
+        self._add_rules()
+        items = self._items()
+        taxa = self._taxa(items)
+        for number, (item, taxon) in enumerate(zip(items, taxa, strict=True)):
+            stated: dict[str, list[Element]] = {}
+            for description in item.above if item.description is None else [item.description, *item.above]:
+                stated = self._stated(description) | stated
+            for key, cells in stated.items():
+                self._score(key, number, taxon.name, cells)
+        for path, one, several, rest in (
+            (".//SummaryData//Note", "note", "notes", "on cells"),
+            (".//SummaryData//Rating", "rating", "ratings", "of characters"),
+            (".//IdentificationKey", "key", "keys", "of numbered steps"),
+        ):
+            self.left_out += counted(len(self.dataset.findall(path)), one, several, rest)
+        return Matrix(taxa, list(self.characters.values()), [*self.left_out, *self.cells.left_out])
 
-def _dataset(data: bytes) -> Element:
-    if len(data) > MAX_SDD_BYTES:
-        raise TooLarge(f"It is over the limit of {MAX_SDD_BYTES:,} bytes for SDD.")
-    try:
-        root = fromstring(data)
-    except DefusedXmlException as error:
-        raise InvalidInput("It declares XML entities, which Wilkins does not expand.") from error
-    except (ParseError, ValueError, LookupError) as error:
-        raise InvalidInput(f"It is not well-formed XML ({error}).") from error
-    for element in root.iter():  # each version of SDD has its own namespace
-        element.tag = element.tag.rpartition("}")[2]
-    datasets = [each for each in root.iter("Dataset") if each.find(".//CodedDescription") is not None]
-    if len(datasets) != 1:
-        raise InvalidInput(
-            f"XML must be SDD with one Dataset of CodedDescriptions. This has {len(datasets)}."
-        )
-    return datasets[0]
-
-
-def _text(element: Element | None, path: str) -> str:
-    text = "" if element is None else element.findtext(path, "")
-    text = _MARKUP.sub(lambda tag: " " if tag[1].lower() in ("br", "div", "li", "p") else "", text)
-    text = " ".join(html.unescape(text).split())
-    return "" if text in ("_", "null", "undefined") else text  # what Xper writes for nothing
-
-
-@dataclass(frozen=True)
-class _Rule:
-    controller: Element
-    barring: frozenset[str]  # the controller's states under which the character does not apply
-
-
-class _Key:
-    def __init__(self, dataset: Element) -> None:
-        self.by_id = {(each.tag, each.get("id")): each for each in dataset.iterfind(".//*[@id]")}
-        self.descriptions = dataset.findall(".//CodedDescription")
-        taxa, names = set[str](), set[str]()
-        self.taxa = [distinct_name(self._taxon_name(each), taxa) for each in self.descriptions]
-        self.characters = {each.get("id"): each for each in dataset.iterfind("Characters/*")}
-        self.names = {each: distinct_name(self._label(each), names) for each in self.characters.values()}
-        check_size(len(self.taxa), len(self.names) + len(dataset.findall("Characters/*/States/*")))
-        self.cells: dict[Element, dict[int, list[Element]]] = defaultdict(lambda: defaultdict(list))
-        for taxon, description in enumerate(self.descriptions):
-            for cell in description.iterfind("SummaryData/*[@ref]"):
-                self.cells[self._character(cell)][taxon].append(cell)
-        self.rules = self._rules(dataset)
-        self.shown: dict[Element, list[set[str]]] = {}
-        graph = {each: [rule.controller for rule in self.rules[each]] for each in self.names}
-        try:
-            for character in TopologicalSorter(graph).static_order():
-                self.shown[character] = [self._shown(character, taxon) for taxon in range(len(self.taxa))]
-        except CycleError as error:
-            raise InvalidInput(f"{self.names[error.args[1][0]]!r} depends on itself.") from error
-
-    def _character(self, reference: Element) -> Element:
-        if reference.get("ref") not in self.characters:
-            raise InvalidInput(f"The character {reference.get('ref')!r} is used, but not defined.")
-        return self.characters[reference.get("ref")]
-
-    def _label(self, element: Element) -> str:
-        shared = self.by_id.get(("StateDefinition", element.get("ref")))
-        label = _text(element, "Representation/Label") or _text(shared, "Representation/Label")
-        return label or element.get("id", element.tag)
-
-    def _taxon(self, description: Element) -> Element | None:
-        scope = description.find("Scope/TaxonName")
-        return None if scope is None else self.by_id.get(("TaxonName", scope.get("ref")))
-
-    def _taxon_name(self, description: Element) -> str:
-        taxon = self._taxon(description)
-        own = _text(description, "Representation/Label")
-        return own or self._label(description if taxon is None else taxon)
-
-    def _rules(self, dataset: Element) -> dict[Element, list[_Rule]]:
-        owners = {state: each for each in self.names for state in _state_ids(each)}
-        rules = defaultdict(list)
-        for leaf in dataset.iterfind("CharacterTrees//CharNode[Character]"):
-            for condition in (
-                each for node in self._lineage(leaf) for each in node.iterfind("DependencyRules/*")
-            ):
-                listed = {state.get("ref", "") for state in condition.iterfind("State")}
-                if unknown := listed - owners.keys():
-                    raise InvalidInput(f"The state {min(unknown)!r} is used in a rule, but not defined.")
-                for controller in dict.fromkeys(owners[state] for state in sorted(listed)):
-                    others = set(_state_ids(controller)) - listed
-                    barring = others if condition.tag == "OnlyApplicableIf" else listed
-                    character = self._character(leaf.findall("Character")[0])
-                    if controller is not character:
-                        rules[character].append(_Rule(controller, frozenset({*barring, NOT_APPLICABLE})))
-        return rules
-
-    def _lineage(self, node: Element | None) -> Iterator[Element]:
-        """A node of a character tree and those above it, whose rules it inherits."""
-        seen = set()
-        while node is not None and node not in seen:
-            yield node
-            seen.add(node)
-            parent = node.find("Parent")
-            node = None if parent is None else self.by_id.get(("Node", parent.get("ref")))
-
-    def _parts(self, character: Element, taxon: int, tag: str) -> list[Element]:
-        return [part for cell in self.cells[character].get(taxon, ()) for part in cell.iterfind(tag)]
-
-    def _shown(self, character: Element, taxon: int) -> set[str]:
-        """The ids of the states that a taxon can show. None at all means unknown."""
-        states = {state.get("ref", "") for state in self._parts(character, taxon, "State")}
-        if states and (unknown := states.difference(_state_ids(character))):
-            name = self.names[character]
-            raise InvalidInput(f"{self.taxa[taxon]!r} has the state {min(unknown)!r}, which {name!r} lacks.")
-        barred = any(
-            status.get("code") == "NotApplicable" for status in self._parts(character, taxon, "Status")
-        )
-        for rule in self.rules[character]:
-            controlling = self.shown[rule.controller][taxon]
-            # Where the controller varies, the character applies to some specimens only.
-            barred |= bool(controlling & rule.barring) and (bool(states) or controlling <= rule.barring)
-        return states | {NOT_APPLICABLE} if barred else states
-
-    def asked(self, character: Element) -> Asked | None:
-        asked = (
-            self._measure(character) if character.tag == "QuantitativeCharacter" else self._choice(character)
-        )
-        if asked is None or asked.trait is None:
-            return None
-        after = next((self.names[rule.controller] for rule in self.rules[character]), None)
-        detail = _text(character, "Representation/Detail")
-        return replace(asked, trait=replace(asked.trait, after=after), help=detail)
-
-    def _choice(self, character: Element) -> Asked | None:
-        shown, taken = self.shown[character], set[str]()
-        if not set().union(*shown) - {NOT_APPLICABLE}:
-            return None
-        labels = {
-            each.get("id"): distinct_name(self._label(each), taken) for each in character.iterfind("States/*")
+    def _character_names(self) -> dict[str, str]:
+        """In Lucid, "Colour" means that of the group above it. Elsewhere the group settles only a clash."""
+        document = self.document
+        names = {key: document.label(each) or key for key, each in self.definitions.items()}
+        uses = Counter(map(name_key, names.values()))
+        is_lucid = any("lucid" in each.get("name", "").lower() for each in document.root.iter("Generator"))
+        groups: dict[str, list[str]] = {}
+        for key, leaf in self._leaves():
+            concepts = (document.target(node.find("DescriptiveConcept")) for node in document.lineage(leaf))
+            groups[key] = groups.get(key) or list(filter(None, map(document.label, concepts)))[::-1]
+        return {
+            key: ": ".join([*groups.get(key, ()), name]) if is_lucid or uses[name_key(name)] > 1 else name
+            for key, name in names.items()
         }
-        if any(NOT_APPLICABLE in states for states in shown):
-            labels[NOT_APPLICABLE] = distinct_name(NOT_APPLICABLE, taken)
-        grid = np.array([[state in states for states in shown] for state in labels])
-        name = self.names[character]
-        return ask_choice(name, list(labels.values()), grid, np.array(list(map(bool, shown))), wording=name)
 
-    def _measure(self, character: Element) -> Asked | None:
-        low, high = np.array([self._range(character, taxon) for taxon in range(len(self.taxa))]).T
-        if np.isnan(low).all():
-            return None
-        unit = _text(character, "MeasurementUnit/Label[@role='Abbrev']") or _text(
-            character, "MeasurementUnit/Label"
-        )
-        return ask_measure(self.names[character], low, high, unit=unit, wording=self.names[character])
+    def _leaves(self) -> Iterator[tuple[str, Element]]:
+        for leaf in self.dataset.iterfind("CharacterTrees//CharNode"):
+            for reference in leaf.iterfind("Character"):
+                yield reference.get("ref", ""), leaf
 
-    def _range(self, character: Element, taxon: int) -> tuple[float, float]:
-        """The extremes, or else the usual range, or else the mean with two standard deviations."""
-        stated: dict[str | None, list[float]] = defaultdict(list)
-        for measure in self._parts(character, taxon, "Measure[@value]"):
-            text = measure.get("value", "").replace(",", ".")
-            try:
-                value = float(text or "nan")
-            except ValueError as error:
-                where = f"{self.names[character]!r} of {self.taxa[taxon]!r}"
-                raise InvalidInput(f"{where} is {text[:80]!r}, which is not a number.") from error
-            if math.isfinite(value):
-                stated[measure.get("type")].append(value)
-        lower, upper, central = (
-            next((stated[kind] for kind in kinds if kind in stated), [])
-            for kinds in (_LOWER, _UPPER, _CENTRAL)
-        )
-        if not (lower or upper or central):
-            return math.nan, math.nan
-        spread = 2 * max(stated["SD"], default=0)
-        low = min(lower, default=min(central, default=-math.inf) - spread)
-        high = max(upper, default=max(central, default=math.inf) + spread)
-        return min(low, high), max(low, high)
+    def _character(self, key: str, name: str) -> Character:
+        document, definition = self.document, self.definitions[key]
+        with _about(repr(name)):
+            character = Character(name, help=document.detail(definition), unit=self.cells.unit(definition))
+        ids = self.state_ids[key] = {}
+        for state in definition.iterfind("States/*"):
+            shared, own = document.target(state, "StateDefinition"), state.get("id") or state.get("ref", "")
+            ids |= {state.get("ref", own): own, own: own}
+            character.states[own] = State(
+                document.label(state) or document.label(shared) or own,
+                document.detail(state) or document.detail(shared),
+                document.media(state, shared),
+            )
+        return character
 
-    def addresses(self, tag: str, accept: Callable[[str], str | None]) -> dict[str, str]:
-        """Each taxon's first picture or link that is allowed. Nothing is fetched."""
-        found: dict[str, str] = {}
-        for name, description in zip(self.taxa, self.descriptions, strict=True):
-            holders = [each for each in (description, self._taxon(description)) if each is not None]
-            for mention in (each for holder in holders for each in holder.iterfind(f"*/{tag}")):
-                source = self.by_id.get((tag, mention.get("ref")), mention).find("Source")
-                href = mention.get("href", "") if source is None else unquote(source.get("href", ""))
-                if address := accept(href):
-                    found.setdefault(name, address)
-        return found
+    def _add_rules(self) -> None:
+        """A rule on a node of a character tree holds for every character below it."""
+        owners = defaultdict[str, list[tuple[Character, str]]](list)
+        for key, ids in self.state_ids.items():
+            for ref, state in ids.items():
+                owners[ref].append((self.characters[key], state))
+        for key, leaf in self._leaves():
+            if (character := self.characters.get(key)) is None:
+                continue
+            for condition in (
+                each for node in self.document.lineage(leaf) for each in node.iterfind("DependencyRules/*")
+            ):
+                listed = defaultdict[Character, set[str]](set)
+                refs = [state.get("ref", "") for state in condition.iterfind("State")]
+                if unknown := [ref for ref in refs if ref not in owners]:
+                    raise InvalidInput(f"The state {unknown[0]!r} is used in a rule, but not defined.")
+                if any(len(owners[ref]) > 1 for ref in refs):
+                    self.left_out.append(
+                        f"a rule for {character.name!r}, whose state several characters share"
+                    )
+                    continue
+                for controller, state in (owners[ref][0] for ref in refs):
+                    if controller is not character:
+                        listed[controller].add(state)
+                character.rules += _rules(condition.tag, listed)
+
+    def _items(self) -> list[_Item]:
+        """A taxon with a described one below it is a group, and its members are the items."""
+        document, descriptions = self.document, self.dataset.findall(".//CodedDescription")
+        names = {each: self._scope(each) for each in descriptions}
+        described = defaultdict[Element | None, list[Element]](list)
+        for description, name in names.items():
+            described[name].append(description)
+        above = self._ancestors()
+        groups = {group for name in described for group in above.get(name, ())}
+        parents = {parent for ancestors in above.values() for parent in ancestors}
+
+        def inherited(name: Element | None) -> list[Element]:
+            return [each for group in above.get(name, ()) for each in described.get(group, ())]
+
+        items = [_Item(name, each, inherited(name)) for each, name in names.items() if name not in groups]
+        for name in self.dataset.iterfind("TaxonNames/TaxonName"):
+            if name in groups:
+                self.left_out.append(f"the group {document.label(name)!r}")
+            elif name in described:
+                continue
+            elif name not in parents and inherited(name) and above[name][0] in groups:
+                items.append(_Item(name, None, inherited(name)))
+            else:
+                self.left_out.append(f"the undescribed taxon {document.label(name)!r}")
+        return items
+
+    def _scope(self, description: Element) -> Element | None:
+        names = description.findall("Scope/TaxonName")
+        return self.document.target(names[0]) if len(names) == 1 else None
+
+    def _ancestors(self) -> dict[Element | None, list[Element]]:
+        """By TaxonName, the nearest first, in the first hierarchy that is no mere subset."""
+        document, above = self.document, dict[Element | None, list[Element]]()
+        trees = self.dataset.iterfind("TaxonHierarchies/TaxonHierarchy")
+        for tree in [each for each in trees if "Subset" not in each.findtext("TaxonHierarchyType", "")][:1]:
+            for node in tree.iterfind("Nodes/Node"):
+                own, *others = (document.target(each.find("TaxonName")) for each in document.lineage(node))
+                if own is not None:
+                    above[own] = [each for each in others if each is not None and each is not own]
+        return above
+
+    def _taxa(self, items: list[_Item]) -> list[Taxon]:
+        """An item has its taxon's name, unless several share that, as a male and a female may."""
+        document, uses = self.document, Counter(item.name for item in items)
+        prose = {self._scope(each): each for each in self.dataset.iterfind(".//NaturalLanguageDescription")}
+        prose.pop(None, None)
+        taxa = []
+        for number, (name, description, _) in enumerate(items, 1):
+            labels, own = (document.texts(each, "Representation/Label") for each in (name, description))
+            if uses[name] > 1 or not labels:
+                labels = list(dict.fromkeys([*own[:1], *labels, *own[1:]])) or [f"taxon {number}"]
+            detail = document.detail(description) or document.detail(name)
+            holders = [each for each in (description, name) if each is not None]
+            taxa.append(
+                Taxon(
+                    labels[0],
+                    "".join(labels[1:2]),
+                    detail or document.text(prose.get(name), "NaturalLanguageData/Text"),
+                    document.media(*holders),
+                    [link.get("href", "") for holder in holders for link in holder.iterfind("Links/Link")],
+                )
+            )
+        return taxa
+
+    def _stated(self, description: Element) -> dict[str, list[Element]]:
+        """By character. Xper writes an empty cell for what nobody has scored."""
+        stated = defaultdict(list)
+        for path in ("SummaryData/*[@ref]", "SampleData//SamplingUnit/*[@ref]"):
+            for cell in description.iterfind(path):
+                if (key := cell.get("ref", "")) not in self.definitions:
+                    raise InvalidInput(f"The character {key!r} is used, but not defined.")
+                if key in self.characters and (
+                    cell.get("value") or any(part.tag in _STATING for part in cell)
+                ):
+                    stated[key].append(cell)
+        return stated
+
+    def _score(self, key: str, number: int, taxon: str, cells: list[Element]) -> None:
+        character = self.characters[key]
+        if any(cell.find("Status[@code='NotApplicable']") is not None for cell in cells):
+            character.inapplicable.add(number)
+        if self.definitions[key].tag == "CategoricalCharacter":
+            with _about(repr(taxon)):
+                character.shown[number] = self.cells.states(cells, character, self.state_ids[key])
+        else:
+            with _about(f"{character.name!r} of {taxon!r}"):
+                if span := self.cells.range(cells, self.definitions[key]):
+                    character.ranges[number] = span
 
 
-def _state_ids(character: Element) -> list[str]:
-    return [state.get("id", "") for state in character.iterfind("States/*")]
+def _rules(kind: str, listed: dict[Character, set[str]]) -> list[Rule]:
+    """Any one of the listed states makes a character applicable, or inapplicable."""
+    if kind == "OnlyApplicableIf" and listed:
+        return [{controller: controller.states.keys() - states for controller, states in listed.items()}]
+    return [{controller: states} for controller, states in listed.items()]
+
+
+@contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{subject} {error}") from error

@@ -1,10 +1,14 @@
 """Reads a book, and turns a doubt into the commands that would settle it."""
 
 from collections import deque
+from dataclasses import replace
+from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.account import Account, some
+from wilkins_shared.tables.assembly import Key
 from wilkins_shared.tables.files.book import Book, open_book
+from wilkins_shared.tables.files.key_formats import read_key_sheet
 from wilkins_shared.tables.files.source import Source
 from wilkins_shared.tables.reading.apply import apply
 from wilkins_shared.tables.reading.options import Ambiguous, Doubt, ReadOptions
@@ -33,7 +37,15 @@ def read_sheet(source: Source, options: ReadOptions, keep_sheets: bool = False) 
 
 def _read(book: Book, options: ReadOptions) -> tuple[Table, Account, str]:
     grid = book.sheets[name := choose_sheet(book, options.sheet)]()
+    if key := read_key_sheet(grid):
+        return *accounted_key(key, grid.path, replace(options, sheet=None, hidden=False)), name
     return *apply(grid, propose(grid, options)), name
+
+
+def accounted_key(key: Key, path: Path, options: ReadOptions) -> tuple[Table, Account]:
+    if flags := replace(options, encoding=None).flags():
+        raise InvalidInput(f"{path} is {key.format}, which takes no options such as {flags[0]}.")
+    return key.table, Account(path, "the key's taxa", left_out=dict.fromkeys(key.left_out, ""))
 
 
 def _refusal(book: Book, options: ReadOptions, doubt: Doubt) -> Ambiguous:
