@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.export.printed_keys import PrintedKey, true_answers
+from tests.export.printed_keys import PrintedKey, can_differ, random_table
 from tests.shared.tables.synthetic import named_table, synthetic_table
 from tests.support.paths import FIXTURES
 from tests.support.services import wilkins
@@ -16,11 +16,13 @@ from wilkins.export import key as keys
 from wilkins.export.key import numbered_key
 from wilkins.export.key_formats import FORMATS
 from wilkins_shared.errors import TooLarge
-from wilkins_shared.tables.asking import Asked, ask_choice, ask_measure
+from wilkins_shared.game import Rules
+from wilkins_shared.tables.asking import ask_choice
 from wilkins_shared.tables.assembly import assemble
 from wilkins_shared.tables.table import Table
-from wilkins_shared.tables.traits import Measure, Notes
+from wilkins_shared.tables.traits import Notes
 from wilkins_solver.answerers import key_reader
+from wilkins_solver.evaluation.check import check_table
 from wilkins_solver.planning import key as planning
 
 
@@ -32,43 +34,6 @@ def little_work(monkeypatch):
 
 def printed(key, ending=".md", title="A key"):
     return PrintedKey(FORMATS[ending](key, title), ending)
-
-
-def random_table(seed, doubt):
-    """A share `doubt` of the cells is blank, graded, of several states or a range."""
-    random = np.random.default_rng(seed)
-    size = int(random.integers(2, 25))
-
-    def doubted():
-        return (random.random(size) < doubt) & (np.arange(size) > 0)
-
-    columns = []
-    for number in range(random.integers(1, 6)):
-        chances = np.where(
-            doubted(), random.choice([np.nan, 0.1, 0.5, 0.75], size), random.random(size) < 0.4
-        )
-        columns.append(Asked("", [f"question {number}?"], chances[None]))
-    shown = (random.integers(4, size=size) == np.arange(4)[:, None]) | [doubted() for _ in range(4)]
-    columns.append(ask_choice("colour", ["red", "tan", "blue", "grey"], shown, ~doubted()))
-    for heading, step in [("legs", 1), ("mass", 0.37)][: seed % 3]:
-        low = np.where(doubted(), np.nan, step * random.integers(-1, 5, size))
-        columns.append(ask_measure(heading, low, low + step * doubted() * 2, unit="kg" * (step < 1)))
-    if seed % 2:
-        columns = [replace(column, cost=random.choice([0.5, 1, 4])) for column in columns]
-    table = assemble(Path(), [f"item {row}" for row in range(size)], columns)
-    return replace(table, priors=random.lognormal(0, 3, size) if seed % 4 > 1 else None)
-
-
-def can_differ(table, first, second):
-    """Whether some question has no answer that both rows can give."""
-    covered = {text for trait in table.traits for text in trait.questions}
-    for text in set(table.askable_pool.names) - covered:
-        if isinstance(trait := table.trait_named(text), Measure):
-            if trait.high[first] < trait.low[second] or trait.high[second] < trait.low[first]:
-                return True
-        elif set(true_answers(table, first, text, ())).isdisjoint(true_answers(table, second, text, ())):
-            return True
-    return False
 
 
 def check(table, page):
@@ -200,3 +165,41 @@ def test_the_command_keeps_the_table_and_names_the_formats(tmp_path):
         done = wilkins("export", "key", "--table", table, "--out", out)
         assert done.returncode == 2 and message in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [rows]
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_the_key_and_the_check_list_the_same_lookalikes(tmp_path, ending):
+    rows = "name,handle,colour\njug,yes,red; blue\nmug,yes,red\njar,no,blue\nshard,,blue\n"
+    (tmp_path / "pots.csv").write_text(rows)
+    key = numbered_key(table := Table.load(tmp_path / "pots.csv"))
+    pairs = [["jug", "mug"], ["jug", "shard"], ["jar", "shard"]]
+    assert printed(key, ending).lookalikes == check_table(table, Rules()).indistinguishable_items == pairs
+    assert "colour: blue → only jug" in FORMATS[ending](key, "Pots")
+
+
+def test_a_number_is_cut_in_the_middle_of_the_gap_among_the_items_left(tmp_path):
+    (tmp_path / "boats.csv").write_text("name,sail,length\ncost,1,9\na,yes,10.5\nb,no,11.5\nc,yes,90.5\n")
+    table = Table.load(tmp_path / "boats.csv")
+    assert printed(numbered_key(table)).steps[2][1] == {"under 50": ["a"], "50 or more": ["c"]}
+
+
+def test_no_step_asks_for_a_measurement_that_a_specimen_cannot_have():
+    table = Table.load(FIXTURES / "keys" / "inapplicable.sdd.xml")
+    check(table, page := printed(numbered_key(table)))
+    assert "Spout length: under 5 cm → only Jug short" in page.text
+    lengths = table.select(["Jug short", "Bowl", "Ewer"], table.trait_named("Spout length").questions)
+    lengths = replace(lengths, traits=(replace(lengths.traits[0], after=None, unless=()),))
+    assert printed(numbered_key(lengths)).steps == {
+        1: (
+            "Spout length",
+            {"under 10 cm": ["Jug short"], "10 cm or more": ["Ewer"], "not applicable": ["Bowl"]},
+        )
+    }
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_second_names_and_descriptions_are_shown_as_text(ending):
+    notes = Notes(second_names={"item 0": "<i>Prima*"}, descriptions={"item 1": "Reset it.\n\n# Then <wait>"})
+    page = printed(numbered_key(replace(named_table([[0], [1]]), notes=notes)), ending)
+    assert page.steps[1][1] == {"no": ["item 0"], "yes": ["item 1"]}
+    assert "item 0 (<i>Prima*)" in page.text and "item 1: Reset it. # Then <wait>" in page.text

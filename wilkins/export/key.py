@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from wilkins_shared.errors import TooLarge
 from wilkins_shared.tables.table import Table
-from wilkins_solver.answerers.key_reader import Reading, key_problem
+from wilkins_solver.answerers.key_reader import Reading, answers_among, key_problem
+from wilkins_solver.building.lookalikes import lookalike_groups
 from wilkins_solver.planning.key import Group, Key, greedy_key, improved_key
 
 MAX_STEPS = 10_000
+MOST_CLUES = 3  # questions, for one group of look-alikes
 IGNORING = (0.1, 0.3, 0.5)  # the chances under which answers are left out, in turn, while a key is too long
 
 
@@ -17,6 +21,14 @@ class Lead(NamedTuple):
     answer: str
     step: int | None  # to go to
     items: list[str]  # where there is no such step
+
+
+class Clue(NamedTuple):
+    """An answer that only some of a group of look-alikes can give."""
+
+    question: str
+    answer: str
+    items: list[str]
 
 
 class Step(NamedTuple):
@@ -31,7 +43,8 @@ class Step(NamedTuple):
 class NumberedKey:
     table: Table
     steps: list[Step]
-    lookalikes: list[list[str]]  # the ends that hold several items, but for those within a larger one
+    lookalikes: list[list[str]]  # groups that can give the same answer to every question
+    clues: list[list[Clue]]  # for each of those
     mean_path: float  # in questions, under the priors
     longest_path: int
     mean_cost: float
@@ -53,10 +66,12 @@ def numbered_key(table: Table, ignore_below: float = 0.0) -> NumberedKey:
             "fill in its blanks, each of which puts an item under every answer."
         )
     key = improved_key(reading.problem, reading.waits, MAX_STEPS, greedy)
+    lookalikes = lookalike_groups(table, chance)
     return NumberedKey(
         table,
         _steps(table, reading, key),
-        [[table.items[item] for item in group] for group in _lookalikes(table, key)],
+        [[table.items[item] for item in group] for group in lookalikes],
+        [_clues(table, reading, group) for group in lookalikes],
         key.mean_path,
         key.longest_path,
         key.mean_cost,
@@ -78,10 +93,11 @@ def _steps(table: Table, reading: Reading, key: Key) -> list[Step]:
     for group, number in numbers.items():
         fork = key.forks[group]
         question = reading.questions[fork.question]
+        answers = answers_among(table, question, group)
         leads = [
-            Lead(question.answers[outcome], numbers[lead], [])
+            Lead(answers[outcome], numbers[lead], [])
             if lead in numbers
-            else Lead(question.answers[outcome], None, [table.items[item] for item in lead])
+            else Lead(answers[outcome], None, [table.items[item] for item in lead])
             for outcome, lead in fork.leads.items()
         ]
         for lead in set(fork.leads.values()):
@@ -105,14 +121,19 @@ def _reading_order(key: Key) -> list[Group]:
     return order
 
 
-def _lookalikes(table: Table, key: Key) -> list[Group]:
-    leads = {lead for fork in key.forks.values() for lead in fork.leads.values()}
-    ends = leads - key.forks.keys() or {tuple(range(len(table.items)))}
-    kept, holding = [], defaultdict[int, list[set[int]]](list)
-    for end in sorted(ends, key=len, reverse=True):
-        members = set(end)
-        if len(end) > 1 and not any(members < larger for larger in holding[end[0]]):
-            kept.append(end)
-            for item in end:
-                holding[item].append(members)
-    return sorted(kept)
+def _clues(table: Table, reading: Reading, group: list[int]) -> list[Clue]:
+    """No step can part them, but a specimen may still show what some of them never do. Best first."""
+    chances = reading.problem.dense[group]  # [item, question, answer]
+    ruled_out = chances.mean(axis=0) * (chances == 0).sum(axis=0)  # on average, by each answer
+    best: dict[str, int] = {}  # by subject, since a number has a question for each cut
+    for number in np.argsort(-ruled_out.sum(axis=1), kind="stable").tolist():
+        if not ruled_out[number].any() or len(best) == MOST_CLUES:
+            break
+        best.setdefault(reading.questions[number].subject, number)
+    names = np.array([table.items[item] for item in group])
+    return [
+        Clue(reading.questions[number].text, answer, names[chances[:, number, outcome] > 0].tolist())
+        for number in best.values()
+        for outcome, answer in enumerate(answers_among(table, reading.questions[number], group))
+        if ruled_out[number, outcome]
+    ]

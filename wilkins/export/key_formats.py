@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from html import escape
 
-from wilkins.export.key import Lead, NumberedKey, Step
+from wilkins.export.key import Clue, Lead, NumberedKey, Step
 from wilkins.export.notice import model_notice, with_notice
 
 OPENING = "This key has"
 LOOKALIKES = "Items that this key cannot tell apart"
+DESCRIPTIONS = "About the items"
 
 # Marks anywhere, what would make an address a link, and what would begin a list or a rule.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@]|:(?=\S)|(?<=www)\.|^[-+=]", re.IGNORECASE)
@@ -32,11 +33,12 @@ ol ul li::before { content: ""; order: 1; flex: 1 0 1.5em; border-bottom: 1px do
 .from, .help { color: #555; font-size: .88em }
 .from { display: inline-block }
 .help { font-style: italic }
+p:target { background: #fff3c4 }
 @page { margin: 18mm }
 @media print {
   body { font-size: 10.5pt; max-width: none; margin: 0 }
   a { color: inherit; text-decoration: none }
-  ol > li:target { background: none }
+  ol > li:target, p:target { background: none }
 }
 """
 
@@ -49,13 +51,23 @@ def as_markdown(key: NumberedKey, title: str) -> str:
         lines.append(f"{step.number}. {_plain(step.question)}{sources}")
         lines += [f"{indent}*{_plain(step.help)}*"] if step.help.strip() else []
         for answer, number, items in step.leads:
-            end = f"go to {number}" if number else " or ".join(f"**{_plain(item)}**" for item in items)
+            end = f"go to {number}" if number else " or ".join(_markdown_item(key, item) for item in items)
             lines.append(f"{indent}- {_plain(answer)} → {end}")
         lines.append("")
     if key.lookalikes:
-        groups = (", ".join(f"**{_plain(item)}**" for item in group) for group in key.lookalikes)
-        lines += [f"## {LOOKALIKES}", "", *(f"- {group}" for group in groups), ""]
+        lines += [f"## {LOOKALIKES}", ""]
+        for group, clues in zip(key.lookalikes, key.clues, strict=True):
+            lines.append(f"- {', '.join(_markdown_item(key, item) for item in group)}")
+            lines += [f"  - {_clue(clue, _plain)}" for clue in clues]
+        lines.append("")
+    if described := _described(key):
+        lines += [f"## {DESCRIPTIONS}", ""]
+        lines += [f"{_markdown_item(key, item)}: {_plain(text)}\n" for item, text in described.items()]
     return "\n".join(lines)
+
+
+def _markdown_item(key: NumberedKey, item: str) -> str:
+    return f"**{_plain(item)}**{_second_name(key, item, _plain)}"
 
 
 def _plain(text: str) -> str:
@@ -78,8 +90,17 @@ def as_html(key: NumberedKey, title: str) -> str:
         "</ol>",
     ]
     if key.lookalikes:
-        groups = (", ".join(_html_item(key, item) for item in group) for group in key.lookalikes)
-        lines += [f"<h2>{LOOKALIKES}</h2>", "<ul>", *(f"<li>{group}</li>" for group in groups), "</ul>"]
+        lines += [f"<h2>{LOOKALIKES}</h2>", "<ul>"]
+        for group, clues in zip(key.lookalikes, key.clues, strict=True):
+            names = ", ".join(_html_item(key, item) for item in group)
+            listed = "".join(f"<li>{_clue(clue, escape)}</li>" for clue in clues)
+            lines.append(f"<li>{names}<ul>{listed}</ul></li>" if listed else f"<li>{names}</li>")
+        lines.append("</ul>")
+    if described := _described(key):
+        lines.append(f"<h2>{DESCRIPTIONS}</h2>")
+        for item, text in described.items():
+            name = _html_name(key, item, key.table.notes.links.get(item))
+            lines.append(f'<p id="{_anchor(key, item)}">{name}: {escape(text)}</p>')
     return with_notice("\n".join([*lines, "</html>", ""]), key.table)
 
 
@@ -103,8 +124,40 @@ def _html_end(key: NumberedKey, lead: Lead) -> str:
 
 
 def _html_item(key: NumberedKey, item: str) -> str:
-    name, link = f"<strong>{escape(item)}</strong>", key.table.notes.links.get(item)
-    return f'<a href="{escape(link)}" rel="noreferrer">{name}</a>' if link else name
+    """A name leads to the item's description, and from there to its own link."""
+    notes = key.table.notes
+    return _html_name(
+        key, item, f"#{_anchor(key, item)}" if notes.descriptions.get(item) else notes.links.get(item)
+    )
+
+
+def _html_name(key: NumberedKey, item: str, link: str | None) -> str:
+    name = f"<strong>{escape(item)}</strong>"
+    linked = f'<a href="{escape(link)}" rel="noreferrer">{name}</a>' if link else name
+    return linked + _second_name(key, item, escape)
+
+
+def _anchor(key: NumberedKey, item: str) -> str:
+    return f"item-{key.table.item_pool.index(item) + 1}"
+
+
+def _second_name(key: NumberedKey, item: str, as_text: Callable[[str], str]) -> str:
+    name = key.table.notes.second_names.get(item)
+    return f" ({as_text(name)})" if name else ""
+
+
+def _clue(clue: Clue, as_text: Callable[[str], str]) -> str:
+    question = as_text(clue.question) + ":" * (not clue.question.endswith(("?", ":")))
+    return f"{question} {as_text(clue.answer)} → only {' or '.join(map(as_text, clue.items))}"
+
+
+def _described(key: NumberedKey) -> dict[str, str]:
+    descriptions = key.table.notes.descriptions
+    return {
+        item: descriptions[item]
+        for item in sorted(key.table.items, key=str.casefold)
+        if descriptions.get(item)
+    }
 
 
 def introduction(key: NumberedKey) -> Iterator[str]:
@@ -113,6 +166,7 @@ def introduction(key: NumberedKey) -> Iterator[str]:
     yield f"{OPENING} {_counted(len(table.items), 'item')} and {_counted(len(key.steps), 'step')}."
     if key.steps:
         yield "Start at step 1, and follow the answer that fits."
+        yield "If none does, check your earlier answers. If they hold, what you have is not in this key."
     weighed = "" if table.priors is None else ", counting common items for more"
     yield f"The mean path is {key.mean_path:.2f} questions{weighed}, and the longest is {key.longest_path}."
     if table.costs is not None:

@@ -9,18 +9,14 @@ from numpy.typing import NDArray
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
-from wilkins_shared.tables.table import Table
+from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_shared.tables.traits import Choice
 from wilkins_solver.answerers.yes_no import yes_no_problem
-from wilkins_solver.building.lookalikes import (
-    GRADE_STEPS,
-    NO_GRADE,
-    fingerprint,
-    grades_of,
-    group_equal,
-    lookalike_items,
-)
+from wilkins_solver.building.lookalikes import fingerprint, group_equal, lookalike_groups
 from wilkins_solver.planning.bounds import score_ceiling
+
+GRADE_STEPS = 10_000
+NO_GRADE = -1
 
 _ONE_WORD = re.compile(r"[0-9A-Za-zÀ-ž_.-]+")
 _PLACEHOLDER = re.compile(r"column \d+|\w?|[A-Za-z]*\d+|\w+_\w+|[A-Z]?[a-z]+[A-Z]\w*", re.ASCII)
@@ -31,7 +27,7 @@ class TableCheck:
     items: int
     questions: int
     known_cells: int
-    indistinguishable_items: list[list[str]]  # groups within which no question gives different answers
+    indistinguishable_items: list[list[str]]  # groups that can give the same answer to every question
     useless_questions: list[str]  # every known answer is the same
     duplicate_questions: list[list[str]]  # groups with the same answers
     opposite_questions: list[list[str]]  # pairs: the first is yes exactly where the second is no
@@ -44,7 +40,7 @@ class TableCheck:
 def check_table(table: Table, rules: Rules, noise: float = 0.0) -> TableCheck:
     if not 0 <= noise < 0.5:
         raise InvalidInput(f"The noise must be at least 0 and under 0.5, not {noise!r}.")
-    grades = grades_of(table)
+    grades = _grades(table)
     lowest = np.where(grades == NO_GRADE, np.int16(GRADE_STEPS), grades).min(axis=0)
     useful = grades.max(axis=0) > lowest
     columns = np.ascontiguousarray(grades.T)
@@ -66,7 +62,7 @@ def check_table(table: Table, rules: Rules, noise: float = 0.0) -> TableCheck:
     return TableCheck(
         *table.shape,
         table.known_cells,
-        _named(lookalike_items(table), table.items),
+        _named(lookalike_groups(table), table.items),
         [table.questions[column] for column in np.flatnonzero(~useful)],
         _named(alike.values(), table.questions),
         _named(opposites, table.questions),
@@ -87,6 +83,15 @@ def bare_headings(table: Table) -> list[str]:
     alone = [text for text in table.questions if text not in grouped]
     words = [text for text in alone if _ONE_WORD.fullmatch(text) or _PLACEHOLDER.fullmatch(text)]
     return words + [trait.text for trait in table.traits if _PLACEHOLDER.fullmatch(trait.text)]
+
+
+def _grades(table: Table) -> NDArray[np.int16]:
+    """[item, question]: the chance of yes in whole steps, so that 0.1 is the exact opposite of 0.9."""
+    grades = np.where(table.answers == UNKNOWN, np.int16(NO_GRADE), table.answers * np.int16(GRADE_STEPS))
+    if table.probabilities is not None:
+        graded = ~np.isnan(table.probabilities)
+        grades[graded] = np.rint(table.probabilities[graded] * GRADE_STEPS)
+    return grades
 
 
 def _opposite(grades: NDArray[np.int16]) -> NDArray[np.int16]:

@@ -44,10 +44,10 @@ def test_identical_rows_lower_the_best_score():
     assert found.best_score_if_distinct == pytest.approx(1 - 0.02 * 3.5)
 
 
-def test_grades_tell_items_apart():
+def test_grades_make_a_question_useful_but_rule_no_item_out():
     table = named_table([[0, 1], [0, 1]], probabilities=[[0.1, 0.9], [0.4, 0.6]])
     found = check_table(table, Rules())
-    assert found.indistinguishable_items == found.useless_questions == []
+    assert (found.indistinguishable_items, found.useless_questions) == ([table.items], [])
     assert found.opposite_questions == [table.questions]
 
 

@@ -10,7 +10,7 @@ from wilkins_shared.tables.labelling import with_model_cells, with_model_columns
 from wilkins_shared.tables.names import Pool
 from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_solver.building.draft import WORK_PER_SAVE
-from wilkins_solver.building.lookalikes import lookalike_items
+from wilkins_solver.building.lookalikes import covering_groups
 from wilkins_solver.building.suggesting.journal import Group
 
 Part = tuple[Group, str, NDArray[np.float32]]  # items, a question, and [item, 2] of answers and margins
@@ -63,7 +63,7 @@ class GrowingTable:
         """The largest first."""
         if self.table is None:
             return [tuple(self.items)]
-        return sorted(map(self._named, lookalike_items(self.table, overlapping=True)), key=len, reverse=True)
+        return sorted(map(self._named, covering_groups(self.table)), key=len, reverse=True)
 
     def _named(self, rows: list[int]) -> Group:
         return tuple(self.items[row] for row in rows)

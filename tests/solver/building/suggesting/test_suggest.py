@@ -21,7 +21,7 @@ from wilkins.export.key import numbered_key
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import InvalidInput
 from wilkins_solver.building.filling import fill_blanks
-from wilkins_solver.building.lookalikes import lookalike_items
+from wilkins_solver.building.lookalikes import covering_groups
 from wilkins_solver.building.suggesting.suggestion import suggest_questions
 
 # Gadget n has feature k if bit k of n is set. So gadgets 0 and 16 are twins.
@@ -153,7 +153,7 @@ def test_the_budget_holds_and_can_be_raised(client, source, out):
         assert found.cells == len(client.cells) <= cells and out.exists() == bool(found.added)
         if found.added:
             assert sorted(map(list, found.groups)) == sorted(
-                [GADGETS[row] for row in group] for group in lookalike_items(Table.load(out))
+                [GADGETS[row] for row in group] for group in covering_groups(Table.load(out))
             )
     assert (endings[0], endings[-1]) == ("budget", "told apart") and client.repeated_nothing()
     assert_true_and_complete(Table.load(out))
@@ -263,7 +263,7 @@ def test_an_oracle_with_no_margins_is_taken_at_its_word(client, source, out):
     client.has_margins = False
     assert suggest(source, out, client).ending == "told apart"
     table = Table.load(out)
-    assert table.margins is None and not lookalike_items(table) and MUMBLED not in table.questions
+    assert table.margins is None and not covering_groups(table) and MUMBLED not in table.questions
 
 
 @pytest.mark.parametrize(
@@ -297,7 +297,7 @@ def test_overlapping_groups_hold_just_the_items_that_have_a_lookalike():
             for pair in combinations(range(8), 2)
             if not (answers[list(pair)].min(0) + 2 * answers[list(pair)].max(0) == 2).any()
         }
-        groups = lookalike_items(Table(GADGETS[:8], list("abcde"), answers), overlapping=True)
+        groups = covering_groups(Table(GADGETS[:8], list("abcde"), answers))
         assert {pair for group in groups for pair in combinations(group, 2)} <= pairs
         assert {row for group in groups for row in group} == {row for pair in pairs for row in pair}
 
