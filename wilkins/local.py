@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from wilkins.bundled import bundled_table
 from wilkins_oracle.engines.base import DEFAULT_MODEL, ModelOptions
@@ -22,6 +22,7 @@ class LocalOracle:
     """The service's engine and store. With a `data_dir` its answers outlive the process.
 
     Given a `table`, it serves that instead of a model. Pools default to the table's, or the bundled animals'.
+    `loaded` is a copy of `model` that is in memory already. It is used as it is, and left whole.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class LocalOracle:
         dtype: str = "auto",
         device: str = "auto",
         template: str | None = None,
+        loaded: Any = None,
     ) -> None:
         with ExitStack() as resources:
             settings = OracleSettings(
@@ -42,6 +44,7 @@ class LocalOracle:
                 pools or Pools.from_table(table or bundled_table()),
                 Path(data_dir or resources.enter_context(tempfile.TemporaryDirectory())),
                 model=ModelOptions(model, dtype=dtype, device=device, template=template),
+                loaded=loaded,
                 table=table,
             )
             self._oracle = open_oracle(settings, OracleMetrics(), resources).oracle

@@ -1,6 +1,7 @@
 """From the options of `wilkins evaluate` to an oracle, a table and the results of some solutions."""
 
 import logging
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -8,13 +9,15 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from wilkins.bundled import bundled_table
 from wilkins.progress import progress_bar
-from wilkins.solution_files.supervisor import SetUpFailed, SolutionFile, TimeLimits, find_solution
+from wilkins.solution_files.entries import find_solution, mentions_borrowing, read_if_notebook
+from wilkins.solution_files.solution_file import SolutionFile
 from wilkins.solution_files.worker import Brief
 from wilkins_shared.client import OracleClient, OracleLike
-from wilkins_shared.errors import InvalidInput
+from wilkins_shared.errors import InvalidInput, NotInPool, needs_extra
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
@@ -28,6 +31,7 @@ from wilkins_solver.evaluation.opponents import mismatched
 from wilkins_solver.evaluation.results import Evaluation
 from wilkins_solver.evaluation.runner import Interrupted, evaluate
 from wilkins_solver.evaluation.splits import resolve_splits
+from wilkins_solver.evaluation.supervisor import SetUpFailed, TimeLimits
 from wilkins_solver.evaluation.time_limit import check_time_limit
 from wilkins_solver.plans.cache import PlanCache
 from wilkins_solver.plans.strategy import Strategy
@@ -49,6 +53,7 @@ class Arena:
     pools: Pools
     splits: dict[str, list[str]] | None  # None is every item of the table, weighted by its priors
     rules: Rules
+    loan: object = None  # of the oracle's model, if a solution may want it
 
     @cached_property
     def table(self) -> Table:
@@ -79,11 +84,13 @@ class Trial:
         """
         for seconds in self.limits:
             check_time_limit(seconds)
-        files = {name: _file_named(name) for name in names if name not in BUILT_IN}
-        results, failures, interrupted = {}, {}, False
+        files, failures = _read_files([name for name in names if name not in BUILT_IN])
+        if len(failures) == len(names):
+            raise InvalidInput("\n".join(failures.values()))
+        results, interrupted = {}, False
         with ExitStack() as cleanup, ExitStack() as running:
-            arena = self._arena(split_files, cleanup)
-            for name in names:
+            arena = self._arena(split_files, list(files.values()), cleanup)
+            for name in [name for name in names if name not in failures]:
                 running.close()  # two solutions' models may not fit side by side
                 try:
                     results[name] = self._play(name, files.get(name), arena, running)
@@ -101,32 +108,82 @@ class Trial:
             unplayed = [name for name in names if name not in results and name not in failures]
             yield Comparison(results, failures | dict.fromkeys(unplayed, "Interrupted."), interrupted)
 
-    def _arena(self, split_files: list[Path] | None, cleanup: ExitStack) -> Arena:
+    def _arena(self, split_files: list[Path] | None, files: list[UserCode], cleanup: ExitStack) -> Arena:
+        if self.oracle_url and self.model:
+            raise InvalidInput("Games are played against --oracle or --model, not both.")
         table, pools = self._table_and_pools()
-        oracle = self._open_oracle(pools, cleanup)
-        if oracle is None:
-            table = _within(table or bundled_table(), pools)
-            splits = resolve_splits(split_files, table.item_pool) if split_files else None
-            return Arena(table, None, table, Pools.from_table(table), splits, self._rules(None))
-        hosted = oracle.pools()
-        pools = _playable(pools, hosted)
-        splits = resolve_splits(split_files, hosted.items if split_files else pools.items)
-        return Arena(oracle, oracle, table, pools, splits, self._rules(oracle))
+        if self.oracle_url:
+            client = cleanup.enter_context(OracleClient(self.oracle_url, self.token))
+            hosted = client.pools()
+            pools = _playable(pools, hosted)
+            splits = self._splits(split_files, hosted if split_files else pools)
+            return Arena(client, client, table, pools, splits, self._rules(client))
+        if self.model:
+            pools = pools or Pools.from_table(bundled_table())
+            splits = self._splits(split_files, pools)  # before a slow load
+            loan = self._loan(self.model, cleanup) if any(map(mentions_borrowing, files)) else None
+            oracle = self._local_oracle(self.model, pools, loan, cleanup)
+            return Arena(oracle, oracle, table, pools, splits, self._rules(oracle), loan)
+        table = self._within(table or bundled_table(), pools)
+        pools = Pools.from_table(table)
+        splits_given = self._splits(split_files, pools) if split_files else None
+        return Arena(table, None, table, pools, splits_given, self._rules(None))
+
+    def _splits(self, files: list[Path] | None, pools: Pools) -> dict[str, list[str]]:
+        try:
+            return resolve_splits(files, pools.items)
+        except NotInPool as error:
+            used = f"The pools have {len(pools.items):,} items, and are {self._origin_of_pools()}"
+            raise NotInPool(f"{error} {used}", **error.details) from error
+
+    def _origin_of_pools(self) -> str:
+        if self.oracle_url:
+            return "those of the oracle. To choose others, start it with --pools DIR."
+        if self.pools_folder:
+            return f"those in {self.pools_folder}. Choose others with --pools DIR."
+        origin = f"those of {self.table_path}" if self.table_path else "the bundled animals"
+        if self.model:
+            return f"{origin}. Choose others with --pools DIR."
+        return f"{origin}. Choose others with --pools DIR and --model NAME, or with --table FILE."
+
+    def _within(self, table: Table, pools: Pools | None) -> Table:
+        try:
+            return table if pools is None else table.select(pools.items.names, pools.questions.names)
+        except NotInPool as error:
+            name = self.table_path or "the bundled table"
+            raise NotInPool(
+                f"{error} The pools in {self.pools_folder} go beyond {name}, which would give the answers. "
+                "Give --model, --oracle, or a --table that has them."
+            ) from error
+
+    def _loan(self, model: str, cleanup: ExitStack) -> Any:
+        with needs_extra("transformers"):
+            from wilkins_oracle.engines.base import ModelOptions
+            from wilkins_oracle.engines.models.lending import Loan
+
+        folder = tempfile.TemporaryDirectory(prefix="wilkins-model-", ignore_cleanup_errors=True)
+        return Loan.of(ModelOptions(model), Path(cleanup.enter_context(folder)))
+
+    def _local_oracle(self, model: str, pools: Pools, loan: Any, cleanup: ExitStack) -> OracleLike:
+        from wilkins.local import LocalOracle
+
+        loaded = loan and loan.model()
+        return cleanup.enter_context(LocalOracle(model, pools=pools, data_dir=self.data_dir, loaded=loaded))
 
     def _play(self, name: str, code: UserCode | None, arena: Arena, running: ExitStack) -> Evaluation:
         solution: AnySolution
         if code is None:
             started = time.monotonic()
             solution = self._built_in(name, arena)
-            seconds, cells = time.monotonic() - started, None
+            set_up: dict[str, Any] = {"setup_seconds": time.monotonic() - started}
         else:
-            solution = file = SolutionFile(self._brief(code, arena), arena.oracle, self.limits)
-            running.callback(file.close)
-            seconds, cells = file.set_up(), file.set_up_cells
+            solution = file = SolutionFile(
+                self._brief(code, arena), arena.oracle, arena.loan, self.limits, running
+            )
+            set_up = {"setup_seconds": file.set_up(), "setup_cost": file.cost, "left_out": file.left_out}
 
         def completed(result: Evaluation) -> Evaluation:
-            reference = result.reference or arena.given_table
-            return replace(result, reference=reference, setup_seconds=seconds, setup_cells=cells)
+            return replace(result, reference=result.reference or arena.given_table, **set_up)
 
         flips = Noise(0.0, 0.0) if arena.oracle else self._flips()
         with progress_bar(f"Playing {name}") as progress:
@@ -139,24 +196,14 @@ class Trial:
     def _brief(self, code: UserCode, arena: Arena) -> Brief:
         """A file sees the table before any flips, as a built-in solution does."""
         table = mismatched(arena.against, 0, seed=self.seed) if isinstance(arena.against, Table) else None
-        return Brief(code, arena.pools, table, arena.splits or resolve_splits(None, arena.pools.items))
+        splits = arena.splits or resolve_splits(None, arena.pools.items)
+        return Brief(code, arena.pools, table, splits, self.model if arena.loan else None)
 
     def _table_and_pools(self) -> tuple[Table | None, Pools | None]:
         table = Table.load(self.table_path) if self.table_path else None
         if self.pools_folder:
             return table, Pools.load(self.pools_folder)
         return table, None if table is None else Pools.from_table(table)
-
-    def _open_oracle(self, pools: Pools | None, cleanup: ExitStack) -> OracleLike | None:
-        if self.oracle_url and self.model:
-            raise InvalidInput("Games are played against --oracle or --model, not both.")
-        if self.oracle_url:
-            return cleanup.enter_context(OracleClient(self.oracle_url, self.token))
-        if self.model:
-            from wilkins.local import LocalOracle
-
-            return cleanup.enter_context(LocalOracle(self.model, pools=pools, data_dir=self.data_dir))
-        return None
 
     def _rules(self, oracle: OracleLike | None) -> Rules:
         usual = Rules() if oracle is None else oracle.info()
@@ -182,10 +229,20 @@ class Trial:
         return solver.with_policy(solver.policy)  # compiled now, so that it counts as set-up
 
 
-def _file_named(name: str) -> UserCode:
-    if "." not in name and ":" not in name:
-        raise InvalidInput(f"No solution is called {name!r}: use FILE.py:Class, or {', '.join(BUILT_IN)}.")
-    return find_solution(name)
+def _read_files(names: list[str]) -> tuple[dict[str, UserCode], dict[str, str]]:
+    """A wrong name stops the command. A notebook that cannot be used stops no other solution."""
+    files, failures = {}, {}
+    for name in names:
+        if "." not in name and ":" not in name:
+            raise InvalidInput(
+                f"No solution is called {name!r}: use FILE.py:Class, or {', '.join(BUILT_IN)}."
+            )
+        code = find_solution(name)
+        try:
+            files[name] = read_if_notebook(code)
+        except InvalidInput as error:
+            failures[name] = error.message
+    return files, failures
 
 
 def _playable(pools: Pools | None, hosted: Pools) -> Pools:
@@ -200,10 +257,6 @@ def _playable(pools: Pools | None, hosted: Pools) -> Pools:
         if left_out := len(ours) - len(kept[-1]):
             log.warning("Leaving out %d of %d %ss, which the oracle lacks.", left_out, len(ours), ours.kind)
     return Pools.of(*kept)
-
-
-def _within(table: Table, pools: Pools | None) -> Table:
-    return table if pools is None else table.select(pools.items.names, pools.questions.names)
 
 
 def _table_for(table: Table | None, pools: Pools, oracle: OracleLike | None) -> Table:

@@ -33,7 +33,9 @@ def open_engine(settings: OracleSettings) -> Engine:
             with needs_extra("transformers"), _failing_for_good():
                 from wilkins_oracle.engines.transformers import TransformersEngine
 
-                return answering_plainly(TransformersEngine(settings.model), settings.model.template)
+                return answering_plainly(
+                    TransformersEngine(settings.model, settings.loaded), settings.model.template
+                )
         case "remote":
             with needs_extra("remote"):
                 from wilkins_oracle.engines.remote import RemoteEngine

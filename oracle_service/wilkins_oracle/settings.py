@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_shared.game import Rules
@@ -18,6 +19,7 @@ class OracleSettings:
     data_dir: Path
     database_url: str | None = None
     model: ModelOptions = field(default_factory=ModelOptions)
+    loaded: Any = None  # that model, if it is loaded already and must be left whole
     table: Table | None = None  # what the recorded engine serves
     stub_seed: int = 0
     stub_script: Path | None = None

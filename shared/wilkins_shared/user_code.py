@@ -4,7 +4,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,6 +18,10 @@ MODULE_NAME = "wilkins_user_code"  # not the file's own, which could displace a 
 class UserCode:
     path: Path
     name: str
+    folder: Path = field(init=False)  # the file's, whatever the working folder becomes
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "folder", self.path.resolve().parent)
 
     @classmethod
     def find(cls, reference: str, default_name: str) -> "UserCode":
@@ -32,13 +36,16 @@ class UserCode:
     def load(self) -> Any:
         """Without the import system, whose bytecode cache can miss an edit made within the same second."""
         module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
-        module.__file__ = str(self.path.resolve())
-        sys.path.append(str(self.path.resolve().parent))  # for the modules beside it
+        sys.path.append(str(self.folder))  # for the modules beside it
         with self.blamed(f"{self.path} cannot be imported"):
-            exec(compile(self.path.read_bytes(), str(self.path), "exec"), vars(module))
+            self.run(module)
         if not hasattr(module, self.name):
             raise InvalidInput(f"{self.path} does not define {self.name}.")
         return getattr(module, self.name)
+
+    def run(self, module: ModuleType) -> None:
+        module.__file__ = str(self.path.resolve())
+        exec(compile(self.path.read_bytes(), str(self.path), "exec"), vars(module))
 
     @contextmanager
     def blamed(self, what: str) -> Iterator[None]:

@@ -22,8 +22,8 @@ from wilkins.commands.common import (
 from wilkins.progress import progress_bar
 
 SOLUTION_HELP = (
-    "FILE.py:Class, or one of wilkins, greedy-bayes, greedy-split, fixed-questions, random, "
-    "cheat-top and cheat-floor. Give it several times to rank several. Default: wilkins."
+    "FILE.py:Class, FILE.ipynb, a folder of them, or one of wilkins, greedy-bayes, greedy-split, "
+    "fixed-questions, random, cheat-top and cheat-floor. Repeat it to rank several. Default: wilkins."
 )
 INTERRUPTED = 130  # a shell's status after Ctrl-C
 
@@ -52,21 +52,28 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> None:
     """Score a solution, or rank several, against a table, an oracle service or a local model."""
-    from wilkins.solution_files.supervisor import TimeLimits
-    from wilkins.trial import Trial
+    from wilkins.solution_files.entries import entries_in
+    from wilkins.trial import BUILT_IN, Trial
     from wilkins_solver.evaluation.results import check_report_name
+    from wilkins_solver.evaluation.supervisor import TimeLimits
 
     if page:
         check_report_name(page)
         import_module("wilkins_solver.evaluation.plots")  # a missing extra is reported before any game
-    names, limits = _solution_names(solution), TimeLimits(time_limit, setup_limit)
+    # A shell turns `--solution *.ipynb` into one option and some arguments.
+    notebooks = [path for path in splits or () if path.suffix.lower() == ".ipynb"]
+    splits = [path for path in splits or () if path not in notebooks]
+    given = _solution_names(solution) + list(map(str, notebooks)) or ["wilkins"]
+    folders = {name: entries_in(Path(name)) for name in given if name not in BUILT_IN and Path(name).is_dir()}
+    names = list(dict.fromkeys(entry for name in given for entry in folders.get(name, [name])))
+    limits = TimeLimits(time_limit, setup_limit)
     trial = Trial(
         table, oracle, model, pools, noise, margin_noise, seed, budget, move_cost, data_dir, token, limits
     )
     with ExitStack() as cleanup:
         with redirect_stdout(sys.stderr):  # a model's libraries may print
             ranking = cleanup.enter_context(trial.run(names, splits or None))
-        if len(names) > 1:
+        if len(names) > 1 or folders:
             report(as_json, ranking.to_dict() if as_json else {}, str(ranking))
             if page:
                 ranking.save_report(page)
@@ -85,4 +92,4 @@ def _solution_names(given: list[str] | None) -> list[str]:
     variable = os.environ.get("WILKINS_SOLUTION", "")
     if given and given == variable.split():
         return [variable]
-    return list(dict.fromkeys(given or ["wilkins"]))
+    return given or []

@@ -1,1 +1,1 @@
-"""Runs a user's `FILE.py:Name` in a process of its own, where a hang or a crash can be survived."""
+"""Runs a user's Python file or notebook in a process of its own, where a hang or a crash can be survived."""

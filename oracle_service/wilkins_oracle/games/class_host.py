@@ -16,10 +16,10 @@ from typing import Any, TypeVar
 from wilkins_oracle.batcher import MAX_WAITING, POLL_SECONDS
 from wilkins_oracle.batches import Abandoned
 from wilkins_oracle.engines.base import Identity
-from wilkins_oracle.games.child_process import ChildProcess
 from wilkins_oracle.games.hosted import Game, check_origin
 from wilkins_oracle.games.instances import ClassFailure, Instances
 from wilkins_oracle.settings import InteractorSettings
+from wilkins_shared.child_process import ChildProcess
 from wilkins_shared.errors import Conflict, EngineFailure, InvalidInput, NotReady, Overloaded, WilkinsError
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.names import name_key

@@ -8,6 +8,7 @@ from typing import Any
 from wilkins_solver.evaluation.layout import Line, as_html, as_text
 from wilkins_solver.evaluation.results import Evaluation, write_report
 from wilkins_solver.evaluation.scores import Difference, paired_difference
+from wilkins_solver.evaluation.set_up import method_notes
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class Comparison:
         if best.exact:
             notes.append("A solution made from this table meets its own oracle here: add noise to test it.")
         for each in self.standings:
-            notes += each.result.failure_notes(each.name)
+            notes += each.result.set_up_notes(each.name) + each.result.failure_notes(each.name)
+        notes += method_notes([each.setup_cost for each in self.results.values()])
         notes += [f"{name} played no game: {why}" for name, why in self.failures.items()]
         return tuple(lines[0]), [tuple(line.values()) for line in lines], notes
 

@@ -11,6 +11,7 @@ from wilkins_solver.evaluation.games import AnySolution, Game, Progress, list_ga
 from wilkins_solver.evaluation.gap import plain_problem
 from wilkins_solver.evaluation.opponents import table_opponent
 from wilkins_solver.evaluation.scores import Summary, summarise
+from wilkins_solver.evaluation.time_limit import limited
 from wilkins_solver.planning.bounds import score_ceiling
 from wilkins_solver.solver import Solver
 
@@ -44,7 +45,8 @@ def noise_curves(
             "random": RandomGuesses(table.items),
         }
         for name, player in players.items():
-            rows = play_games(player, opponent, games, time_limit if player is solution else None)
+            with limited(player, opponent, time_limit if player is solution else None) as playing:
+                rows = play_games(playing, opponent, games)
             curves.scores.setdefault(name, []).append(summarise(rows))
         curves.ceilings.append(score_ceiling(plain_problem(table, rules, noise)))
         if progress:

@@ -1,12 +1,10 @@
 """Plays a solution through a list of games."""
 
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from wilkins_shared.errors import Overloaded, Unauthorized, Unavailable
 from wilkins_shared.failures import Attempt, Failure
 from wilkins_shared.game import Interactor
 from wilkins_shared.interactors import BaseInteractor
@@ -14,19 +12,9 @@ from wilkins_solver.evaluation.baselines import Cheat, Solution
 from wilkins_solver.evaluation.opponents import Opponent
 from wilkins_solver.evaluation.scores import Row
 from wilkins_solver.evaluation.splits import Splits, resolve_splits
-from wilkins_solver.evaluation.time_limit import OutOfTime, play_within
+from wilkins_solver.evaluation.supervisor import ORACLE_FAILURES, Supervisor
 
-ORACLE_FAILURES = (Unavailable, Overloaded, Unauthorized)  # they end a run: a 0 would blame the solution
-
-
-class Supervised(ABC):
-    """A solution that runs elsewhere, under a time limit of its own."""
-
-    @abstractmethod
-    def attempt(self, interactor: BaseInteractor) -> Attempt: ...
-
-
-AnySolution = Solution | Cheat | Supervised | Callable[[Interactor], object]
+AnySolution = Solution | Cheat | Supervisor | Callable[[Interactor], object]
 Progress = Callable[[int, int], None]
 
 
@@ -47,24 +35,17 @@ def list_games(opponent: Opponent, splits: Splits | None) -> list[Game]:
     ]
 
 
-def play_games(
-    solution: AnySolution, opponent: Opponent, games: list[Game], time_limit: float | None = None
-) -> list[Row]:
-    return [play_one(solution, opponent, game, time_limit)[0] for game in games]
+def play_games(solution: AnySolution, opponent: Opponent, games: list[Game]) -> list[Row]:
+    return [play_one(solution, opponent, game)[0] for game in games]
 
 
-def play_one(
-    solution: AnySolution, opponent: Opponent, game: Game, time_limit: float | None
-) -> tuple[Row, float]:
+def play_one(solution: AnySolution, opponent: Opponent, game: Game) -> tuple[Row, float]:
     """The game, and the seconds that the solution took over it."""
     interactor = opponent.new_game(game.item)
-    if isinstance(solution, Supervised):
+    if isinstance(solution, Supervisor):
         seconds, failure = solution.attempt(interactor)
     else:
-        play = _player(solution, game.item)
-        if time_limit is not None:
-            play = partial(play_within, time_limit, opponent, play)
-        seconds, failure = _attempt(play, interactor)
+        seconds, failure = _attempt(_player(solution, game.item), interactor)
     spelt = opponent.pools.for_move
     row = Row(
         split=game.split,
@@ -93,8 +74,6 @@ def _attempt(play: Callable[[BaseInteractor], object], interactor: BaseInteracto
         play(interactor)
     except ORACLE_FAILURES:
         raise
-    except OutOfTime as stopped:
-        failure = stopped.failure
     except (Exception, SystemExit) as raised:
         failure = Failure.of(raised)
     return Attempt(time.monotonic() - started - interactor.reply_seconds, failure)

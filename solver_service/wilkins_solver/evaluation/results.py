@@ -16,6 +16,7 @@ from wilkins_solver.evaluation.gap import Gap, find_gap
 from wilkins_solver.evaluation.layout import as_html, as_text, listed
 from wilkins_solver.evaluation.losses import Loss, explain_loss
 from wilkins_solver.evaluation.scores import Row, Summary, summarise
+from wilkins_solver.evaluation.set_up import LeftOut, SetUpCost, method_notes
 from wilkins_solver.solver import Solver
 
 if TYPE_CHECKING:
@@ -42,10 +43,15 @@ class Evaluation:
     mismatched: Summary | None = None  # the same games with MISMATCH_NOISE of that table's cells flipped
     reference: Table | None = None  # the table by which lost games are explained
     interrupted: bool = False  # by Ctrl-C, so the later games were not played
-    time_limit: float | None = None  # for a game, if the solution runs in this process
+    time_limit: float | None = None  # for a game, if the solution was built in this process
     play_seconds: float = 0.0  # like the next, without the time spent waiting for answers
     setup_seconds: float | None = None
-    setup_cells: int | None = None  # that a file asked through Interactors of its own
+    setup_cost: SetUpCost | None = None  # of a file
+    left_out: LeftOut | None = None  # of a notebook
+
+    @property
+    def setup_cells(self) -> int | None:
+        return self.setup_cost.cells if self.setup_cost else None
 
     @cached_property
     def overall(self) -> Summary:
@@ -121,7 +127,12 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `wilkins evaluate --json` prints it."""
-        parts = {"final": self.final, "mismatched": self.mismatched, "gap": self.gap}
+        parts = {
+            "final": self.final,
+            "mismatched": self.mismatched,
+            "gap": self.gap,
+            "left_out": self.left_out,
+        }
         return {
             **asdict(self.overall),
             "against": self.against,
@@ -130,6 +141,7 @@ class Evaluation:
             "splits": {name: asdict(summary) for name, summary in self.splits.items()},
             **{name: None if part is None else asdict(part) for name, part in parts.items()},
             **{name: self[name] for name in ("interrupted", "setup_seconds", "setup_cells", "play_seconds")},
+            "setup_cost": self.setup_cost and self.setup_cost.to_dict(),
             "losses": [asdict(loss) for loss in self.losses],
             "rows": self.rows,
         }
@@ -137,6 +149,9 @@ class Evaluation:
     def __getitem__(self, name: str) -> Any:
         """The organisers' evaluator returns a dict, so `result["mean_score"]` works too."""
         return getattr(self, name)
+
+    def set_up_notes(self, name: str) -> list[str]:
+        return [note for part in (self.left_out, self.setup_cost) if part for note in part.notes(name)]
 
     def failure_notes(self, name: str) -> list[str]:
         """Whether the run was cut short, and the commonest errors, each with its place and its items."""
@@ -192,6 +207,7 @@ class Evaluation:
                 f"Set-up took {self.setup_seconds:.1f} s and asked {self.setup_cells:,} cells. "
                 f"Play took {self.play_seconds:.1f} s."
             )
+        notes += self.set_up_notes("The solution") + method_notes([self.setup_cost])
         return notes + self.failure_notes("The solution")
 
     def _gap_notes(self, gap: Gap) -> list[str]:

@@ -12,7 +12,6 @@ from wilkins_solver.evaluation.games import (
     AnySolution,
     Game,
     Progress,
-    Supervised,
     list_games,
     play_games,
     play_one,
@@ -21,7 +20,8 @@ from wilkins_solver.evaluation.opponents import Against, Opponent, oracle_oppone
 from wilkins_solver.evaluation.results import MISMATCH_NOISE, Evaluation
 from wilkins_solver.evaluation.scores import Row, summarise
 from wilkins_solver.evaluation.splits import Splits
-from wilkins_solver.evaluation.time_limit import check_time_limit
+from wilkins_solver.evaluation.supervisor import Supervisor
+from wilkins_solver.evaluation.time_limit import check_time_limit, limited
 from wilkins_solver.solver import Solver
 
 
@@ -51,8 +51,8 @@ def evaluate(
     `against` is a table, an oracle's URL or client, or an oracle in this process. `splits` is a list of
     items, one or more CSV files, or a mapping from names to either; by default every item is played once.
     `noise` and `margin_noise` change a table's answers, once for all games, by draws from `seed`.
-    `rules` default to the oracle's or the Solver's. With a `time_limit`, each game is played on a thread of
-    its own and is ended after that many seconds. Ctrl-C is raised on, with the games so far as its `result`.
+    `rules` default to the oracle's or the Solver's. With a `time_limit`, the solution plays in a copy of this
+    process, which can be stopped. Ctrl-C is raised on, with the games so far as its `result`.
     """
     if isinstance(solution, str):
         if not isinstance(against, Table):
@@ -73,7 +73,8 @@ def evaluate(
         games = list_games(opponent, splits)
         if isinstance(solution, Solver):
             _ = solution.policy  # compiling it is no part of the first game
-        played, interrupted = _play_until_interrupted(solution, opponent, games, progress, time_limit)
+        player = cleanup.enter_context(limited(solution, opponent, time_limit))
+        played, interrupted = _play_until_interrupted(player, opponent, games, progress)
     rows, seconds = [row for row, _ in played], sum(seconds for _, seconds in played)
 
     # Only our own solutions are known to play from a table, and to be unchanged by playing again.
@@ -98,16 +99,12 @@ def evaluate(
 
 
 def _play_until_interrupted(
-    solution: AnySolution,
-    opponent: Opponent,
-    games: list[Game],
-    progress: Progress | None,
-    time_limit: float | None,
+    solution: AnySolution, opponent: Opponent, games: list[Game], progress: Progress | None
 ) -> tuple[list[tuple[Row, float]], bool]:
     played = []
     try:
         for game in games:
-            played.append(play_one(solution, opponent, game, time_limit))
+            played.append(play_one(solution, opponent, game))
             if progress:
                 progress(len(played), len(games))
     except KeyboardInterrupt:
@@ -120,7 +117,7 @@ def _play_until_interrupted(
 def _check_solution(solution: object) -> None:
     if isinstance(solution, type):
         raise InvalidInput(f"{solution.__name__} is a class: build it first, and pass the object.")
-    if not (isinstance(solution, Cheat | Supervised) or callable(getattr(solution, "solve", solution))):
+    if not (isinstance(solution, Cheat | Supervisor) or callable(getattr(solution, "solve", solution))):
         raise InvalidInput(
             f"A solution has solve(interactor) or is a function, unlike {type(solution).__name__}."
         )

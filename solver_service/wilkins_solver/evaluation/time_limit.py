@@ -1,23 +1,18 @@
-"""A time limit for a solution in this process. It uses no signal, so it works on any thread and system."""
+"""A time limit for a solution that was built in this process: it plays in a copy of the process."""
 
-import ctypes
+import math
 import sys
-import threading
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from numbers import Real
+from typing import Any
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.failures import Failure, TimeUp, place_of
-from wilkins_shared.interactors import BaseInteractor, RelayedInteractor
+from wilkins_shared.worker import Solve, Worker
+from wilkins_solver.evaluation.baselines import Cheat
+from wilkins_solver.evaluation.games import AnySolution
 from wilkins_solver.evaluation.opponents import Opponent
-
-INTERRUPTIONS, PAUSE_SECONDS = 200, 0.005
-
-
-class OutOfTime(Exception):
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
+from wilkins_solver.evaluation.supervisor import Supervisor, TimeLimits
 
 
 def check_time_limit(seconds: object) -> None:
@@ -25,49 +20,22 @@ def check_time_limit(seconds: object) -> None:
         raise InvalidInput(f"A time limit must be a number of seconds above 0, not {seconds!r}.")
 
 
-def play_within(
-    limit: float, opponent: Opponent, play: Callable[[BaseInteractor], object], game: BaseInteractor
-) -> None:
-    """Call `play` on another thread, and raise what it raises, or `OutOfTime`. Waits for answers are free."""
-    moving, is_open = threading.Lock(), True
-    raised: list[BaseException] = []
-
-    def relay(kind: str, text: str) -> str:
-        with moving:
-            if not is_open:
-                raise TimeUp
-            return getattr(game, kind)(text)
-
-    def run() -> None:
-        try:
-            prices = opponent.table.cost_of if opponent.table else None
-            play(RelayedInteractor(game.rules, opponent.pools, relay, prices))
-        except BaseException as error:
-            raised.append(error)
-
-    thread, deadline = threading.Thread(target=run, daemon=True), time.monotonic() + limit
-    thread.start()
-    try:
-        while is_open and thread.is_alive():
-            thread.join(min(deadline + game.reply_seconds - time.monotonic(), threading.TIMEOUT_MAX))
-            with moving:  # so that it is never interrupted inside the oracle
-                is_open = time.monotonic() < deadline + game.reply_seconds
-        if thread.is_alive():
-            raise OutOfTime(Failure.time_up(limit, place_of(sys._current_frames().get(thread.ident or 0))))
-    finally:
-        with moving:
-            is_open = False
-        _interrupt(thread)
-    if raised:
-        raise raised[0]
+@contextmanager
+def limited(solution: AnySolution, opponent: Opponent, seconds: float | None) -> Iterator[AnySolution]:
+    if seconds is None or isinstance(solution, Cheat | Supervisor):
+        yield solution
+        return
+    worker = _Copy(solution, opponent)
+    with closing(Supervisor(worker, "The solution", TimeLimits(seconds, math.inf), fork=True)) as supervisor:
+        yield supervisor
 
 
-def _interrupt(thread: threading.Thread) -> None:
-    """Again and again, until one lands outside the solution's `try`. A thread that outlasts this is left."""
-    for _ in range(INTERRUPTIONS):
-        if not thread.is_alive():
-            return
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(thread.ident or 0), ctypes.py_object(TimeUp)
-        )
-        thread.join(PAUSE_SECONDS)
+class _Copy(Worker):
+    def __init__(self, solution: Any, opponent: Opponent) -> None:
+        super().__init__(opponent.pools, opponent.table)
+        self._solution = solution
+
+    def build(self) -> Solve:
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(1)  # a fork has none of its threads, and would wait for them
+        return getattr(self._solution, "solve", self._solution)

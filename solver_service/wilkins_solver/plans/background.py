@@ -8,6 +8,7 @@ import threading
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
+from wilkins_shared.child_process import exit_with_parent
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.table import Table
 from wilkins_solver.plans.cache import PlanCache
@@ -55,11 +56,5 @@ def _plan(plans: PlanCache, strategy: Strategy, table_path: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the service's to handle
     if hasattr(os, "nice"):
         os.nice(10)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     plans.compiled(strategy.plan_key, strategy.problem(Table.load(table_path)))
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -118,7 +118,7 @@ def test_it_plays_against_a_local_model(run, tmp_path):
         ({"solution": ["mine/random.py:Other"]}, "does not define Other"),
         ({"solution": ["mine/random.py"]}, "failed at line 22: KeyError: 'no weights'"),
         ({"solution": ["mine/neighbour.py:FIRST"]}, "has no solve"),
-        ({"solution": ["work.ipynb"]}, "is a notebook.* into work.py"),
+        ({"solution": ["work.ipynb"]}, "work.ipynb cannot be read as a notebook"),
         ({"time_limit": 0}, "time limit must be"),
         ({"noise": 0.5}, "under 0.5"),
         ({"budget": 0}, "budget"),

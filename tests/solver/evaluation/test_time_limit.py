@@ -1,5 +1,6 @@
-"""The limit for a solution in this process."""
+"""The limit for a solution that was built in this process."""
 
+import multiprocessing
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -30,24 +31,20 @@ def test_a_hang_is_stopped_off_the_main_thread_and_the_other_games_go_on(hang):
         result = pool.submit(
             evaluate, solve, TABLE, ["item 0", "item 3", "item 1"], time_limit=LIMIT
         ).result()
-    released.set()
     outcomes = [(row["score"], row["queries_used"], row["timed_out"]) for row in result.rows]
     assert outcomes == [(0.98, 1, False), (0, 2, True), (0.96, 2, False)]
     assert result.rows[1]["error_at"].startswith(__file__)
 
 
-def test_a_busy_loop_is_ended_and_not_left_running():
-    ended = threading.Event()
-
+def test_a_loop_that_never_lets_python_in_is_ended_and_nothing_is_left_running():
     def spin(game):
-        try:
-            while True:
-                pass
-        finally:
-            ended.set()
+        if game.guess("item 0") == "correct":
+            sum(range(10**15))
 
-    assert evaluate(spin, TABLE, ["item 0"], time_limit=0.1).rows[0]["timed_out"]
-    assert ended.wait(60)
+    result = evaluate(spin, TABLE, ["item 0", "item 1"], time_limit=LIMIT)
+    assert [row["timed_out"] for row in result.rows] == [True, False]
+    evaluate(spin, TABLE, ["item 1"], time_limit=60)
+    assert not multiprocessing.active_children()
 
 
 def test_waiting_for_an_answer_is_free(monkeypatch):

@@ -1,7 +1,8 @@
-"""What a solution gets from `import interactor`. It loads no model."""
+"""What a solution gets from `import interactor`. It loads no model of its own."""
 
 from collections.abc import Iterable
 
+from wilkins.contests.ioai.organisers.borrowing import SharesModel
 from wilkins.contests.ioai.organisers.contest import Contest
 from wilkins_oracle.engines.base import DEFAULT_MODEL
 from wilkins_oracle.prompt import CONTEST_TEMPLATE
@@ -20,10 +21,9 @@ class _AnyRules(Rules):
         """Nothing plans for these games, so their budget needs no limit."""
 
 
-class Interactor:
+class Interactor(SharesModel):
     """Its state is in plain attributes, since solutions that build a table reset them."""
 
-    _model = _tokenizer = _model_name = None  # the organisers' keeps its model here
     _counts_cells = True
 
     def __init__(

@@ -1,22 +1,20 @@
-"""The parent's side: it keeps the games and the clock, so a killed solution loses no move."""
+"""Runs a solution in a process of its own, and keeps the games and the clock, so a kill loses no move."""
 
 import multiprocessing
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
-from wilkins.solution_files.worker import STOP_SIGNAL, Brief, Worker
-from wilkins_oracle.games.child_process import ChildProcess
-from wilkins_shared.cells import CellSource
-from wilkins_shared.errors import InvalidInput, WilkinsError
+from wilkins_shared.child_process import ChildProcess
+from wilkins_shared.errors import InvalidInput, Overloaded, Unauthorized, Unavailable, WilkinsError
 from wilkins_shared.failures import Attempt, Failure, TimeUp
 from wilkins_shared.interactors import BaseInteractor
-from wilkins_shared.user_code import UserCode
-from wilkins_solver.evaluation.games import ORACLE_FAILURES, Supervised
+from wilkins_shared.worker import STOP_SIGNAL, Worker
 
-DEFAULT_NAME = "MySolution"
+ORACLE_FAILURES = (Unavailable, Overloaded, Unauthorized)  # they end a run: a 0 would blame the solution
 GRACE_SECONDS = 1.0  # for a solution to let `TimeUp` out, which spares it a new set-up
 EXIT_SECONDS = 5.0  # for a dying process to give its own exit status
 LONGEST_WAIT = 2_000_000.0  # seconds: about the most that the system's poll takes
@@ -38,33 +36,22 @@ class _ProcessEnded(Exception):
         self.failure = failure
 
 
-def find_solution(reference: str) -> UserCode:
-    code = UserCode.find(reference, DEFAULT_NAME)
-    if code.path.suffix.lower() == ".ipynb":
-        raise InvalidInput(
-            f"{code.path} is a notebook, and a solution is a Python file. Copy the cells that define "
-            f"{code.name}, with their imports, into {code.path.with_suffix('.py')}, and give that."
-        )
-    return code
-
-
-class SolutionFile(Supervised):
-    def __init__(self, brief: Brief, oracle: CellSource | None, limits: TimeLimits) -> None:
-        self._brief, self._oracle, self._limits = brief, oracle, limits
+class Supervisor:
+    def __init__(self, worker: Worker, name: str, limits: TimeLimits, fork: bool = False) -> None:
+        self._worker, self._name, self._limits, self._fork = worker, name, limits, fork
         self._child: ChildProcess | None = None
         self._game: BaseInteractor | None = None
         self._broken: Failure | None = None
         self._waited = 0.0  # seconds that the solution has spent waiting for answers
-        self.set_up_cells = 0
 
     def set_up(self) -> float:
-        """Import the file and build its class in a new process. Returns the seconds that this took."""
+        """Build the solution in a new process. Returns the seconds that this took."""
         self._pipe, theirs = multiprocessing.Pipe()
         with theirs:
-            self._child = ChildProcess(Worker(self._brief, theirs), "The solution")
+            self._child = ChildProcess(partial(self._worker.run, theirs), "The solution", self._fork)
         # The one call lasts as long as the process, and its error says how that ended.
         watcher = ThreadPoolExecutor(1)
-        self._life = watcher.submit(self._child.call, LONGEST_WAIT, "run")
+        self._life = watcher.submit(self._child.call, LONGEST_WAIT, "__call__")
         watcher.shutdown(wait=False)
         with suppress(EOFError, OSError):  # the next exchange reports it
             _, self._pid = self._pipe.recv()
@@ -73,7 +60,7 @@ class SolutionFile(Supervised):
             return seconds
         self.close()
         if failure.timed_out:
-            raise SetUpFailed(f"{self._brief.code.path} did not finish its set-up. {failure}.")
+            raise SetUpFailed(f"{self._name} did not finish its set-up. {failure}.")
         raise SetUpFailed(str(failure))
 
     def attempt(self, interactor: BaseInteractor) -> Attempt:
@@ -119,14 +106,12 @@ class SolutionFile(Supervised):
         return self._stop(limit)
 
     def _reply(self, name: str, *arguments: Any) -> object:
+        """A request is served by the method of its name."""
         if name == "own_game":  # the file has called `evaluate`
             return self._attend(None, self._limits.game)
-        if name == "built":
-            (self.set_up_cells,) = arguments
-            return None
         started = time.monotonic()
         try:
-            answer = self._move(*arguments) if name == "move" else self._cell(*arguments)
+            answer = getattr(self, f"_{name}")(*arguments)
         except ORACLE_FAILURES:
             raise
         except WilkinsError as refusal:
@@ -136,10 +121,6 @@ class SolutionFile(Supervised):
 
     def _move(self, kind: str, text: str) -> str:
         return getattr(self._game, kind)(text)
-
-    def _cell(self, item: str, question: str) -> bool:
-        assert self._oracle is not None  # without one, the child has the table
-        return self._oracle.answer([(item, question)])[0].yes
 
     def _stop(self, limit: float) -> Failure:
         """Raise `TimeUp` inside the solution, and kill it if that does not end the call."""

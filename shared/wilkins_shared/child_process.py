@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from typing import Any
 
 from wilkins_shared.errors import EngineFailure, WilkinsError
@@ -15,8 +15,9 @@ from wilkins_shared.errors import EngineFailure, WilkinsError
 class ChildProcess:
     """Calls the methods of a copy of `target`, for one thread at a time. Any thread may `kill` it."""
 
-    def __init__(self, target: object, name: str) -> None:
-        context = multiprocessing.get_context("spawn")  # the service has threads, so a fork could hang
+    def __init__(self, target: object, name: str, fork: bool = False) -> None:
+        """Spawning is safe beside threads. Only a `fork` carries a target that cannot be pickled."""
+        context: Any = multiprocessing.get_context("fork" if fork and sys.platform != "win32" else "spawn")
         self._name = name
         self._killing = threading.Lock()
         self._pipe, theirs = context.Pipe()
@@ -57,7 +58,7 @@ class ChildProcess:
 def _serve(target: object, pipe: Connection) -> None:
     if sys.platform != "win32":
         os.setsid()  # so that its own children are killed with it, and Ctrl-C reaches only the service
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    exit_with_parent()
     with suppress(EOFError, ConnectionError):
         while True:
             method, arguments = pipe.recv()
@@ -67,9 +68,14 @@ def _serve(target: object, pipe: Connection) -> None:
                 pipe.send(error)
 
 
-def _die_with_parent() -> None:
+def exit_with_parent() -> None:
+    """From now on, this process and any group that it leads end when its parent does."""
+    threading.Thread(target=_wait_for_parent, daemon=True).start()
+
+
+def _wait_for_parent() -> None:
     if parent := multiprocessing.parent_process():
-        wait([parent.sentinel])
+        parent.join()
         _kill_group(os.getpid())
         os._exit(1)
 

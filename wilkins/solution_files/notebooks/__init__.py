@@ -1,0 +1,1 @@
+"""Takes from a notebook what its solution needs: cells → statements → selection."""
