@@ -42,11 +42,12 @@ OWN_FOLDERS = {"data_dir"}
 
 WRITES_BY_ITSELF = re.compile(r"""\.write_(text|bytes)\(|open\([^)]*["'][wxa]b?\+?["']|shutil\.(copy|move)""")
 MAY_WRITE_BY_THEMSELVES = {
-    "demo.py": "into a temporary folder",
-    "files.py": "the writer",
-    "journal.py": "only appends",
-    "launch.py": "a service's log",
-    "random_weights.py": "into a temporary folder",
+    "models/random_weights.py": "into a temporary folder",
+    "solution_files/solution_file.py": "into a temporary folder",
+    "storage/files.py": "the writer",
+    "suggesting/journal.py": "only appends",
+    "wilkins/demo.py": "into a temporary folder",
+    "wilkins/launch.py": "a service's log",
 }
 BY_HAND = b"# three evenings of work\n"
 
@@ -67,8 +68,9 @@ def test_every_command_with_an_output_is_listed():
 
 def test_no_module_goes_round_the_writer():
     sources = [*CHECKOUT.glob("wilkins/**/*.py"), *CHECKOUT.glob("[so]*/wilkins_*/**/*.py")]
-    found = {path.name for path in sources if WRITES_BY_ITSELF.search(path.read_text("utf-8"))}
-    assert "journal.py" in found and found <= MAY_WRITE_BY_THEMSELVES.keys()
+    writing = [path for path in sources if WRITES_BY_ITSELF.search(path.read_text("utf-8"))]
+    found = {"/".join(path.parts[-2:]) for path in writing}
+    assert "suggesting/journal.py" in found and found <= MAY_WRITE_BY_THEMSELVES.keys()
 
 
 @pytest.fixture(scope="module")
