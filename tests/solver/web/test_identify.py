@@ -119,6 +119,23 @@ def test_by_keyboard_what_parts_the_runner_up_settles_it(visit, key):
     assert press(page, "u") == "Your answers do not settle it."
 
 
+def test_a_log_of_cases_opens_as_an_identification(visit, services, tmp_path):
+    cases = ["flu,yes,no", "flu,yes,yes", "flu,yes,no", "measles,no,yes", "measles,yes,yes", "cold,no,no"]
+    (tmp_path / "cases.csv").write_text("\n".join(["cause,has it a fever?,has it a rash?", *cases]))
+    Table.load(tmp_path / "cases.csv", names="cause", merge_rows=True).save(tmp_path / "cases.npz")
+    page = visit(services.solver("--table", tmp_path / "cases.npz"), "")
+    expect(page.get_by_role("heading", name="Identify a thing.")).to_be_visible()
+    page.get_by_role("link", name="You think").click()
+    page.get_by_role("link", name="Identify it.").click()
+    expect(page.get_by_role("heading", name="Identify a thing.")).to_be_visible()
+    settled(page)
+    begin(page)
+    while page.is_visible("#answers"):
+        press(page, "y" if "fever" in settled(page) else "n")
+    expect(page.locator("#result h3").first).to_contain_text("flu")
+    assert is_no_game(page)
+
+
 def test_answers_that_fit_nothing_are_shown_with_their_conflict(visit, publish, tmp_path):
     rows = [
         f"{mark},{','.join([mark] * 8)}"

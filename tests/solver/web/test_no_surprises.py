@@ -93,6 +93,23 @@ def test_only_the_very_name_is_played_at_once(visit, animals):
     expect(page.locator(".all button:enabled")).to_have_count(189)
 
 
+def test_you_guess_is_played_to_its_end_by_keyboard_alone(visit, animals):
+    page = visit(animals, "guess")
+    tab_to(page, "#begin")
+    press(page, "Enter")
+    tab_to(page, "#own-move input")
+    page.keyboard.type("wings")
+    for key in ("ArrowDown", "Enter"):
+        press(page, key)
+    expect(page.get_by_label("Ask a question")).to_be_focused()
+    assert history(page)[0][0] == "Does it have wings?"
+    tab_to(page, "#step")
+    while page.is_visible("#step"):
+        press(page, "Enter")
+    expect(page.locator("#verdict")).to_contain_text("You found it")
+    expect(page.locator("#headline")).to_be_focused()
+
+
 def test_what_wilkins_has_asked_cannot_be_asked_again(visit, animals):
     page = visit(animals, "guess")
     begin(page)
