@@ -1,4 +1,4 @@
-"""Real people's answers, through the sessions API, beside a plain Bayesian.
+"""Real people's answers, in sessions, beside a plain Bayesian.
 
 Four people filled in each of the Leuven sheets. Each in turn answers yes or no for every item, against a
 table that is the mean of the other three, or the next rater's sheet alone. Both sides' constants were chosen
@@ -6,14 +6,14 @@ on the artefacts.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
-import httpx
 import numpy as np
 
 from wilkins import Table
-from wilkins.launch import launch
+from wilkins_solver.games.actions import local_actions
+from wilkins_solver.games.transcript import Action, Session
+from wilkins_solver.games.wire import NewSession
 from wilkins_solver.planning.problem import entropy_bits
 
 BUDGET = 20
@@ -25,21 +25,15 @@ Game = tuple[bool, int]  # found, moves
 
 def wilkins_games(table: Table, answers: np.ndarray) -> list[Game]:
     games = []
-    with tempfile.TemporaryDirectory() as folder:
-        table.save(Path(folder, "table.npz"))
-        with launch("solver", Path(folder), "--table", Path(folder, "table.npz"), "--no-lookahead") as solver:
-            solver.wait_until_ready()
-            with httpx.Client(base_url=f"{solver.url}/solve", trust_env=False) as http:
-                for item, row in zip(table.items, answers, strict=True):
-                    state = http.post("/sessions", json={"person": True}).raise_for_status().json()
-                    while move := state["move"]:
-                        kind, text = move["kind"], move["text"]
-                        yes = row[table.question_pool.index(text)] if kind == "ask" else text == item
-                        turn = {"turn": state["turn"], "answer": "yes" if yes else "no"}
-                        state = (
-                            http.post(f"/sessions/{state['id']}/answers", json=turn).raise_for_status().json()
-                        )
-                    games.append((state["solved"], state["queries_used"] if state["solved"] else BUDGET))
+    with local_actions(table) as actions:
+        for item, row in zip(table.items, answers, strict=True):
+            session = Session("", actions.begin(NewSession(person=True)))
+            while move := session.advice.move:
+                yes = row[table.question_pool.index(move.text)] if move.kind == "ask" else move.text == item
+                session = session.after(
+                    actions.judge(session, Action("answer", answer="yes" if yes else "no"))
+                )
+            games.append((session.referee.solved, len(session.history) if session.referee.solved else BUDGET))
     return games
 
 

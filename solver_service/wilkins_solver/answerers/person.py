@@ -22,7 +22,7 @@ from wilkins_solver.planning.problem import NO_ITEM, TINY, Chances, Problem, Tac
 
 STRANGER_PRIOR = 0.05  # that the player's item is not in the table
 STRANGER_DRIFT = 0.3  # a stranger resembles some item, but this share of its cells could be any item's
-TACTICS = Tactics(guess_at=0.4, closing_moves=10, volume_power=1, power_after_a_miss=0.7, most_misses=2)
+TACTICS = Tactics(guess_at=0.4, closing_moves=10, volume_power=1, most_misses=2)
 OWN_MINDS = 0.7  # the share of players who answer from their own idea of an item, not the table's
 ECHOES = (2.5, 4.5)  # over this range, that share rises from 0
 PERSON_BUDGET = 20  # unless the operator has chosen a budget

@@ -12,6 +12,8 @@ from wilkins_solver.planning.information import NEGLIGIBLE_SHARE, information
 from wilkins_solver.planning.problem import NO_ITEM, TINY, Move, Problem, Step, entropy_bits, is_solved
 
 USEFUL_BITS = 1e-4
+WORTH_A_MOVE = 0.05  # bits
+LAST_GUESSES = 4  # so many may end a game, unless a question would find more
 LAST_QUESTION_ITEMS = 32
 
 
@@ -48,8 +50,8 @@ def greedy_move(
         is_lost = misses >= problem.tactics.most_misses
         question = _last_question(problem, belief, askable, spent, left) if is_lost else None
         if question is None:
-            power = problem.tactics.power_after_a_miss if guessed else problem.tactics.volume_power
-            question = _telling_question(problem, belief, askable, left, power)
+            must_ask = is_lost and left > LAST_GUESSES + 0.5
+            question = _telling_question(problem, belief, askable, left, must_ask)
     if question is not None:
         return Move("ask", question)
     return Move("guess", int(np.argmax(np.round(problem.by_item(belief), 12))))
@@ -65,15 +67,15 @@ def most_telling(
 
 
 def _telling_question(
-    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float, power: float
+    problem: Problem, belief: NDArray[np.float64], askable: NDArray[np.bool_], left: float, must_ask: bool
 ) -> int | None:
     """The question that tells most about the items within reach, or None if guessing the leader does more."""
     chances = problem.by_item(belief)
-    volumes = _item_volumes(chances, left / problem.question_costs.min(), power)
+    volumes = _item_volumes(chances, left / problem.question_costs.min(), problem.tactics.volume_power)
     weights = belief * (volumes / np.maximum(chances, TINY))[problem.item_of]
     question, bits = most_telling(problem, weights, askable)
-    if question is None:
-        return None
+    if question is None or (must_ask and bits >= WORTH_A_MOVE):
+        return question
     # A guess is a question too, and one that saves the last move if it is right.
     lead = float(chances.max())
     rival = bits * problem.guess_cost / problem.question_costs[question]

@@ -32,8 +32,7 @@ class Tactics(NamedTuple):
     guess_at: float = 0.58  # where answers are noisy but telling, a guess waits for about this probability
     closing_moves: float = 0  # over the last so many moves, that probability falls to 0
     volume_power: float = 0.5  # items are weighed by their probability to this power
-    power_after_a_miss: float = 0.5  # and to this one, once a guess has been wrong
-    most_misses: float = np.inf  # wrong guesses in a row, while a question would do more than another
+    most_misses: float = np.inf  # wrong guesses in a row, while a question could do more
 
 
 class OnDemand(Protocol):

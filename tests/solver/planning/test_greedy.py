@@ -57,4 +57,4 @@ def test_wrong_guesses_give_way_to_a_question_if_the_tactics_say_so():
     polite = replace(problem, tactics=Tactics(most_misses=2))
     assert greedy_move(polite, missed[:1]) == Move("guess", 1)
     assert greedy_move(polite, missed).kind == "ask"  # it brings within reach what four guesses would miss
-    assert greedy_move(polite, missed, budget=15) == Move("guess", 2)
+    assert greedy_move(polite, missed, budget=3) == Move("guess", 2)

@@ -5,6 +5,8 @@ import { COST_TOLERANCE, TINY, best, dot, entropy, filled, largest, normalised, 
 
 const NEGLIGIBLE_SHARE = 1e-7;
 const USEFUL_BITS = 1e-4;
+const WORTH_A_MOVE = 0.05; // bits
+const LAST_GUESSES = 4;
 const LAST_QUESTION_ITEMS = 32;
 
 // Gives {kind, index}, or null at the end.
@@ -23,19 +25,19 @@ export function greedyMove(position, remaining) {
     const isLast = left - Math.min(1, ...table.costs) < Math.min(...needs);
     // Wrong guesses cast doubt on earlier answers, and a question can bring back what those pushed away.
     const misses = position.steps.length - 1 - position.steps.findLastIndex(({ kind }) => kind === "ask");
-    if (isLast || misses >= table.tactics.most_misses) question = lastQuestion(position, belief, askable, left);
-    if (!isLast) question ??= tellingQuestion(position, belief, askable, left);
+    const isLost = misses >= table.tactics.most_misses;
+    if (isLast || isLost) question = lastQuestion(position, belief, askable, left);
+    if (!isLast) question ??= tellingQuestion(position, belief, askable, left, isLost && left > LAST_GUESSES + 0.5);
   }
   if (question !== null) return { kind: "ask", index: question };
   return { kind: "guess", index: best(position.byItem(belief), 12) };
 }
 
 // The question that tells most about the items within reach, or null if guessing the leader does more.
-function tellingQuestion(position, belief, askable, left) {
+function tellingQuestion(position, belief, askable, left, mustAsk) {
   const { costs, tactics } = position.table;
   const chances = position.byItem(belief);
-  const power = position.steps.some(({ kind }) => kind === "guess") ? tactics.power_after_a_miss : tactics.volume_power;
-  const volumes = itemVolumes(chances, left / Math.min(...costs), power);
+  const volumes = itemVolumes(chances, left / Math.min(...costs), tactics.volume_power);
   const scales = volumes.map((volume, item) => volume / Math.max(chances[item], TINY));
   const weights = belief.map((chance, at) => chance * scales[at % scales.length]);
   const bitsOf = information(position, weights);
@@ -43,6 +45,7 @@ function tellingQuestion(position, belief, askable, left) {
   const question = best(told.map((bits, index) => bits / costs[index]), 5);
   const bits = told[question];
   if (bits < USEFUL_BITS) return null;
+  if (mustAsk && bits >= WORTH_A_MOVE) return question;
   // A guess is a question too, and one that saves the last move if it is right.
   const [lead, rival] = [largest(chances), bits / costs[question]];
   if (entropy([lead, 1 - lead]) + lead * rival < rival) return question;
