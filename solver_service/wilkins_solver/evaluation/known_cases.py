@@ -202,7 +202,8 @@ def _report(conclusions: Sequence[Conclusion], unanswered: list[str], unknown_it
     outcomes, (claimed, right) = Counter(each.outcome for each in conclusions), shares(conclusions)
     places = np.searchsorted(CLAIM_BANDS[1:-1], [each.claimed for each in conclusions], "right")
     bands = {
-        place: [conclusions[at] for at in np.flatnonzero(places == place)] for place in np.unique(places)
+        place: [conclusions[at] for at in np.flatnonzero(places == place).tolist()]
+        for place in np.unique(places)
     }
     pairs = Counter((each.truth, each.named) for each in wrong).most_common(PAIRS_SHOWN)
     return CaseReport(

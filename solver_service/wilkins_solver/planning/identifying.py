@@ -14,7 +14,7 @@ from wilkins_solver.planning.problem import NO_ITEM, Problem
 
 CONFIDENCE = 0.95
 # The bits that a move must promise. People tire, so it rises with each move.
-WORTH_AT_FIRST, WORTH_PER_MOVE = 0.002, 0.002
+WORTH_AT_FIRST, WORTH_PER_MOVE = 0.001, 0.0025
 
 
 def identifying_question(

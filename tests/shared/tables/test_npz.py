@@ -31,3 +31,19 @@ def test_the_picture_of_a_state_stays_in_the_folder(key, tmp_path):
     replace(key, notes=notes).save(tmp_path / "key.npz")
     with pytest.raises(InvalidInput, match="outside its folder"):
         Table.load(tmp_path / "key.npz")
+
+
+def test_format_4_still_loads():
+    table = Table.load(FIXTURES / "table-v4.npz")
+    assert (table.items, table.priors.tolist(), table.edition) == (
+        ["fan", "hose"],
+        [2, 1],
+        "c6964fa8a57cd016",
+    )
+    assert (table.notes.second_names, table.notes.descriptions) == (
+        {"fan": "blower"},
+        {"hose": "Replace it."},
+    )
+    assert table.notes.state_pictures == {"is its colour red?": "red.png"}
+    assert table.cases.items.tolist() == [0, 1, 0] and table.cases.told.sum() == 1
+    assert table.cases.ranges[:, 0, 0].tolist() == [20, 35, 30]

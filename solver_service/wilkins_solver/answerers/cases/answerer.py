@@ -14,7 +14,7 @@ from wilkins_solver.answerers.cases.slots import Slots
 from wilkins_solver.answerers.choices import Options, fewer_outcomes
 from wilkins_solver.planning.problem import NO_ITEM, TINY, Chances, Problem
 
-CASE_SLIP = 0.01  # the log holds its own players' slips already
+CASE_SLIP = 0.005  # the log holds its own players' slips already
 WILD_SLIPS = 0.1  # the share of slips that give any answer, however rare it is
 IF_YES = np.array([0, 0.01, 0, 0.03, 0.96], np.float32)  # so a "probably" is a yes three times in four
 IF_NO = IF_YES[::-1]
@@ -48,7 +48,9 @@ class PastCases:
             weights = self._offered[question]
             if question in replies or weights.shape[1] < 2:
                 weights = (
-                    self._weights(question, (replies[question],)) if question in replies else weights / 2
+                    self._weights(question, (replies[question],))
+                    if question in replies
+                    else weights * np.float32(0.5)
                 )
                 weights = np.hstack([1 - weights, weights])
             traits.append((run, fewer_outcomes(weights)))

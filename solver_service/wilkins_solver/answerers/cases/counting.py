@@ -23,7 +23,7 @@ CLOSENESSES = (0.2, 0.4, 0.6, 0.8)  # the share of a new case's answers that cop
 LEAST_GAIN = 0.02  # nats a case, for which more closeness is worth its time
 FOLDS, FEWEST_HELD, MOST_HELD = 5, 20, 1000
 MOST_CHANCES = 6_000_000  # in the past cases that are hypotheses; a larger log is thinned
-STRANGER_PRIORS = 0.01, 0.05  # the least and the most
+STRANGER_PRIORS = 0.002, 0.05  # the least and the most
 TOLD_STRENGTH = 25  # how often a sign is volunteered for any item counts for so many cases of one
 
 
@@ -40,7 +40,7 @@ class Hypotheses:
     @cached_property
     def chances(self) -> Chances:
         """[hypothesis, slot]"""
-        copied = self.copied / np.float32(100)
+        copied = np.divide(self.copied, 100, dtype=np.float32)
         return self.typical[self.items] * (1 - self.slots.totals(copied)) + copied
 
 

@@ -78,9 +78,9 @@ def _blur(count: int, bins: NDArray[np.intp], items: NDArray[np.int64]) -> Chanc
     """[bin, bin]: a value also speaks for its neighbours, as widely as Silverman's rule of thumb says."""
     cases = np.bincount(items, minlength=1)
     deviations = bins - (np.bincount(items, bins, minlength=1) / cases.clip(1))[items]
-    groups = max(np.count_nonzero(cases), 1)
+    groups = max(int(np.count_nonzero(cases)), 1)
     spread = np.sqrt(deviations @ deviations / max(len(bins) - groups, 1))
-    width = max(LEAST_BLUR, spread * max(len(bins) / groups, 1) ** -0.2)
+    width = max(LEAST_BLUR, float(spread * max(len(bins) / groups, 1) ** -0.2))
     kernel = np.exp(-(((np.arange(count)[:, None] - np.arange(count)) / width) ** 2) / 2)
     return (kernel / kernel.sum(axis=1, keepdims=True)).astype(np.float32)
 

@@ -4,7 +4,7 @@ import { information } from "./information.js";
 import { COST_TOLERANCE, best, largest, normalised, sum } from "./numbers.js";
 import { DONT_KNOW } from "./position.js";
 
-const [WORTH_AT_FIRST, WORTH_PER_MOVE] = [0.002, 0.002]; // bits
+const [WORTH_AT_FIRST, WORTH_PER_MOVE] = [0.001, 0.0025]; // bits
 const SHRUG_WEIGHT = 8;
 const MOST_SHRUGS = 100;
 
