@@ -27,8 +27,8 @@ class Key:
 class OnlyItems(InvalidInput):
     """A sheet whose other columns, such as serial numbers and notes, ask nothing."""
 
-    def __init__(self, path: Path, items: list[str]) -> None:
-        super().__init__(f"{path} has no column of answers, numbers or categories.")
+    def __init__(self, path: Path, items: list[str], message: str = "") -> None:
+        super().__init__(message or f"{path} has no column of answers, numbers or categories.")
         self.items = items
 
 

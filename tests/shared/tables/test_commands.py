@@ -53,3 +53,8 @@ def test_diff_against_an_oracle_saves_noise_that_the_solver_takes(tmp_path, serv
     assert found["margin_noise"] == pytest.approx(0.3, rel=0.15)
     assert assumed_noise(Table.load(tmp_path / "fitted.npz")).margin_noise == found["margin_noise"]
     assert wilkins(*command).stdout.startswith(f"{found['differing']} of 900 cells differ")
+
+
+def test_a_solver_names_the_bare_headings_that_it_will_ask(services, tmp_path):
+    (tmp_path / "zoo.csv").write_text("name,catsize,can it fly?\nowl,0,1\ncow,1,0\n")
+    assert "`question` row: 1\\n  catsize" in services.solver("--table", tmp_path / "zoo.csv").log

@@ -49,3 +49,12 @@ def test_faults_in_splits(tmp_path, text, message):
     (tmp_path / "dev.csv").write_text(text)
     with pytest.raises(InvalidInput, match=message):
         read_split(tmp_path / "dev.csv")
+
+
+def test_a_no_break_space_is_a_space(tmp_path):
+    (tmp_path / "items.txt").write_text("barn\xa0owl\n", "utf-8")
+    (tmp_path / "questions.txt").write_text("can it\xa0fly?\n", "utf-8")
+    (tmp_path / "dev.csv").write_text("animal\nbarn\xa0owl\n", "utf-8")
+    pools = Pools.load(tmp_path)
+    assert pools.items.names == read_split(tmp_path / "dev.csv") == ["barn owl"]
+    assert Pools.of(["barn\xa0owl"], ["can it\xa0fly?"]).include(pools)

@@ -17,6 +17,7 @@ from wilkins_shared.tables.asking import ask_choice, ask_measure
 from wilkins_shared.tables.assembly import assemble
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import Manifest, Table
+from wilkins_shared.tables.traits import NO_NUMBER
 
 FORMULAS = ["=1+1", "+A1", "-2", "@SUM(A1)", "\uff1d1", "a;=1", "b\t=1"]
 AWKWARD = [
@@ -45,6 +46,12 @@ AWKWARD = [
     "1",
     'a "b", c',
     "d\ne",
+    "#N/A",
+    "#REF!",
+    "# note",
+    "NA",
+    "pictures",
+    "2026-04-06",
 ]
 NAMES = st.lists(
     st.sampled_from(AWKWARD) | st.text("aé猫 ,;|'\"=#?01", min_size=1, max_size=5).filter(str.strip),
@@ -96,17 +103,38 @@ def tables_with_traits(draw):
     wording = wordings[0].strip() if wordings else ""
     choice = ask_choice(heading.strip(), states, shown, shown.any(axis=0), options=labels, wording=wording)
     ends = st.sampled_from(
-        [(np.nan, np.nan), (-np.inf, 0.1), (-2.5, 1), (0.123456789012, 1.234), (1, 1), (1e20, np.inf)]
+        [
+            NO_NUMBER,
+            (np.nan, np.nan),
+            (-np.inf, 0.1),
+            (-2.5, 1),
+            (0.123456789012, 1.234),
+            (1, 1),
+            (1e20, np.inf),
+        ]
     )
     low, high = np.array([(0, 3), *(draw(ends) for _ in items[1:])]).T
     measure = ask_measure("span", low, high, unit=draw(st.sampled_from(["", "m2", "%", "$"])))
+    if draw(st.booleans()):
+        waiting = replace(measure.trait, after=choice.questions[0], unless=tuple(labels[:2]))
+        measure = replace(measure, trait=waiting)
     table = assemble(Path(), items, [replace(choice, help=draw(NAMES)[0].strip()), measure])
+    first = table.items[0]
+    notes = {
+        "second_names": {first: draw(NAMES)[0].strip()},
+        "descriptions": {item: draw(NAMES)[0].strip() for item in table.items},
+        "pictures": {first: "img/a, b.png"},
+        "links": {first: "https://example.org/?a=1;b"},
+        "state_pictures": {table.questions[0]: "img/=(1).png"},
+    }
+    kept = draw(st.sets(st.sampled_from(list(notes))))
+    table = replace(table, notes=replace(table.notes, **{name: notes[name] for name in kept}))
     if draw(st.booleans()):  # as learning or a selection leaves it
         return replace(table, answers=np.where(table.answers == 0, 1, table.answers), probabilities=None)
     return table
 
 
-@pytest.mark.parametrize(("ending", "examples"), [("csv", 100), ("xlsx", 15), ("npz", 10)])
+@pytest.mark.parametrize(("ending", "examples"), [("csv", 100), ("tsv", 15), ("xlsx", 15), ("npz", 10)])
 def test_choices_and_numbers_read_back_the_same(tmp_path, ending, examples):
     @settings(max_examples=examples, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
     @given(tables_with_traits())

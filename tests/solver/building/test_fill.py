@@ -175,3 +175,20 @@ def test_the_cells_with_least_support_come_first(tmp_path):
 )
 def test_headings_are_put_as_questions(heading, question):
     assert as_question(heading) == question
+
+
+def test_a_filled_sheet_holds_all_that_the_original_held(oracle, tmp_path):
+    texts = [
+        "My tools",
+        "https://example.org/saw.jpg",
+        "Fix",
+        "Oil the blade and hang it up to dry.",
+        "T17",
+        "By Ann",
+    ]
+    (tmp_path / "in.csv").write_text(
+        "{0}\n\nname,is it sharp?,photo,{2},id\nsaw,no,{1},{3},{4}\naxe,,,,T18\n\n{5}\n".format(*texts)
+    )
+    fill(tmp_path / "in.csv", oracle, tmp_path / "out.csv")
+    assert all(text in (tmp_path / "out.csv").read_text() for text in texts)
+    assert Table.load(tmp_path / "out.csv").known_cells == 2

@@ -55,11 +55,12 @@ class Grid:
                 width = max(width, len(codes))
                 _check_size(path, len(numbers), width)
         packed = np.frombuffer(flat, np.intc).astype(np.min_scalar_type(len(known.texts)))
+        del flat
         if len(packed) < len(numbers) * width:
             padded = np.zeros((len(numbers), width), packed.dtype)
             padded[np.arange(width) < np.array(lengths)[:, None]] = packed
             packed = padded
-        shaped = packed.reshape(len(numbers), width)
+        shaped = np.asfortranarray(packed.reshape(len(numbers), width))  # it is mostly read by column
         return cls(path, known.texts, shaped, numbers, lengths, separator, marks or Marks())
 
     def row(self, row: int) -> list[str]:

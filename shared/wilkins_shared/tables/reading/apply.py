@@ -17,7 +17,7 @@ from wilkins_shared.tables.names import MAX_NAME_LENGTH, name_key
 from wilkins_shared.tables.reading.cells import parse, unescape_name
 from wilkins_shared.tables.reading.columns import Columns
 from wilkins_shared.tables.reading.frame import HEADER, Column, Frame, arrange
-from wilkins_shared.tables.reading.options import Doubt, Guess
+from wilkins_shared.tables.reading.options import NOTE_ROLES, Doubt, Guess
 from wilkins_shared.tables.reading.reading import Reading
 from wilkins_shared.tables.record import Entry, read_entries, with_record
 from wilkins_shared.tables.table import Table
@@ -35,8 +35,14 @@ def apply(grid: Grid, reading: Reading) -> tuple[Table, Account]:
     columns = Columns(frame, reading, items, account)
     try:
         table = assemble(grid.path, list(map(str, range(len(items)))) if merges else items, _asked(columns))
+    except OnlyItems as error:
+        unasked = [
+            frame.columns[at] for at, each in reading.columns.items() if each.role in ("ignore", *NOTE_ROLES)
+        ]
+        guesses = (column.as_("choice")[0] for column in unasked if column.filled)
+        raise Doubt(f"{error} `wilkins table suggest` has a model propose questions.", *guesses) from error
     except InvalidInput as error:  # all else that it can refuse is the order of the questions
-        if "after" not in reading.described or isinstance(error, OnlyItems | TooLarge):
+        if "after" not in reading.described or isinstance(error, TooLarge):
             raise
         raise Doubt(str(error), whole.skipping([reading.described["after"]])) from error
     if (priors := columns.priors()) is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.account import Account, some
-from wilkins_shared.tables.assembly import Key
+from wilkins_shared.tables.assembly import Key, OnlyItems
 from wilkins_shared.tables.files.book import Book, open_book
 from wilkins_shared.tables.files.key_formats import read_key_sheet
 from wilkins_shared.tables.files.source import Source
@@ -25,7 +25,10 @@ def read_sheet(source: Source, options: ReadOptions, keep_sheets: bool = False) 
     try:
         table, account, name = _read(book, options)
     except Doubt as doubt:
-        raise _refusal(book, options, doubt) from None
+        refusal = _refusal(book, options, doubt)
+        if isinstance(names := doubt.__cause__, OnlyItems):  # which `table suggest` can start from
+            raise OnlyItems(book.path, names.items, str(refusal)) from None
+        raise refusal from None
     if others := [other for other in book.sheets if other != name]:
         account.left_out |= {f"the sheet {other!r}": "--sheet reads it" for other in others}
         if options.sheet is None:
@@ -51,6 +54,10 @@ def accounted_key(key: Key, path: Path, options: ReadOptions) -> tuple[Table, Ac
 def _refusal(book: Book, options: ReadOptions, doubt: Doubt) -> Ambiguous:
     """Try each guess, and those that it leads to, so that every command offered is known to work."""
     waiting = deque((words, options, changes, 0) for words, changes in doubt.guesses)
+    if options.layout:
+        waiting.append(
+            ("it has another layout", options, dict.fromkeys(["layout", "questions", "values"]), -1)
+        )
     meanings: dict[object, tuple[str, ReadOptions]] = {}  # by the table that each gives
     cause, tried, settled = str(doubt), [options], set[int]()
     if book.is_workbook and len(book.sheets) > 1:
@@ -60,6 +67,8 @@ def _refusal(book: Book, options: ReadOptions, doubt: Doubt) -> Ambiguous:
         )
     while waiting and len(tried) <= MAX_TRIALS and len(meanings) < MAX_MEANINGS:
         words, before, changes, parent = waiting.popleft()
+        if parent < 0 and meanings:  # the user's own word is doubted last of all
+            break
         try:
             if (more := before.changed(changes)) in tried or (parent in settled and len(doubt.guesses) > 2):
                 continue  # among many meanings, each is shown with only the likeliest of its own

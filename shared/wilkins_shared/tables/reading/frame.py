@@ -200,8 +200,11 @@ class Column:
 
 
 def arrange(grid: Grid, shape: Shape) -> Frame:
-    rows, codes, numbers = shape.rows, grid.codes[shape.rows], grid.numbers
-    codes[:, sorted(set(range(codes.shape[1])) - set(shape.columns))] = 0
+    rows, numbers = shape.rows, grid.numbers
+    is_unbroken = rows[-1] - rows[0] == len(rows) - 1  # then a large sheet need not be copied
+    codes = grid.codes[rows[0] : rows[-1] + 1] if is_unbroken else grid.codes[rows]
+    if len(shape.columns) < codes.shape[1]:
+        codes = codes * np.isin(range(codes.shape[1]), shape.columns)
     frame = Frame(
         grid,
         list(shape.headings),
@@ -267,7 +270,7 @@ def _pivoted(frame: Frame, merge_rows: bool, names: int, questions: int, values:
         first = min(map(min, rows.values()))
         cells = {places[key]: _pair(frame, rows[key], said, merge_rows, value) for key in rows if key}
         for turn in range(max(map(len, cells.values()), default=1)):
-            later = {at: (found[turn:] or [(first, "?")])[0] for at, found in cells.items()}
+            later = {at: found[turn] if turn < len(found) else (first, "?") for at, found in cells.items()}
             sources.append({0: (first, named[first])} | later)
     check_size(len(sources), len(firsts))
     texts, codes = {"": 0}, np.zeros((len(sources), len(firsts) + 1), np.int32)

@@ -3,7 +3,6 @@
 import math
 import re
 import shlex
-from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -153,7 +152,8 @@ class Doubt(Exception):
         for rank in range(max(len(doubt.guesses) for doubt in doubts)):
             chosen = [doubt.guesses[min(rank, len(doubt.guesses) - 1)] for doubt in doubts]
             changes = {name: value for _, change in chosen for name, value in change.items()}
-            changes["column"] = dict(ChainMap(*(change.get("column", {}) for _, change in chosen[::-1])))
+            roles = (change.get("column", {}) for _, change in chosen)
+            changes["column"] = {name: role for each in roles for name, role in each.items()}
             words = list(dict.fromkeys(words for words, _ in chosen))
             guesses.append((", and ".join(words[:3]) + ", and so on" * (len(words) > 3), changes))
         causes = list(map(str, doubts[:_CAUSES_SHOWN]))

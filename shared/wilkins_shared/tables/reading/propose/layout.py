@@ -154,7 +154,7 @@ def _likeness(cell: Cell) -> object:
 
 def _doubt_names(names: Column, options: ReadOptions, may_turn: bool) -> None:
     frame, counts = names.frame, Counter(map(name_key, names.texts()))
-    repeats = 0 if options.merge_rows else len(frame) - len(counts)
+    repeats = 0 if options.merge_rows or set(counts) == {""} else len(frame) - len(counts)
     are_cases = repeats > 1 and 2 * sum(count for count in counts.values() if count > 1) > len(frame)
     is_headed = headings.is_item_heading(names.heading) or (names_items(names.heading) and has_words(names))
     if set(counts) == {""} and (is_headed or options.name_column):

@@ -161,7 +161,13 @@ class Roles:
         if column.says("unit") or headings.has_a_unit(column.heading) or is_measure:
             return "number"
         is_asked = is_yes_no_question(column.says("question")) or "type" in column.frame.described
-        if is_asked or self._is_mostly_graded or not column.mostly(lambda cell: cell.is_fraction):
+        are_grades = spellings <= {"0", "0.25", "0.5", "0.75", "1"}  # the five steps from no to yes
+        if (
+            is_asked
+            or are_grades
+            or self._is_mostly_graded
+            or not column.mostly(lambda cell: cell.is_fraction)
+        ):
             return "yes/no"
         first = next(cell for cell in column.filled if cell.is_fraction)
         raise column.doubt(first, "may be an amount, or a chance of yes.", *column.as_("number", "yes/no"))

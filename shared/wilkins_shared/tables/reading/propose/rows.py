@@ -104,7 +104,7 @@ def sort_rows(names: Column, shape: Shape, stated: dict[int, str]) -> Reading:
             left_out[row] = "a row of totals"
         elif not name and (not cells or ("wording" in map(stated.get, cells) and max(cells) < names.index)):
             left_out[row] = ""  # its cells are accounted for by their columns
-        elif is_marked or row < orange or not (row or name or any(cell.is_value for cell in cells.values())):
+        elif is_marked or row < orange or not (row or name or _is_like_an_item(names, cells)):
             left_out[row] = "more of the header"
         else:
             items.append(row)
@@ -112,7 +112,9 @@ def sort_rows(names: Column, shape: Shape, stated: dict[int, str]) -> Reading:
 
 
 def _orange_rows(frame: Frame) -> int:
-    if len(frame) < 2 or not (types := {frame.row(0)[at] for at in frame.columns}) <= _ORANGE_TYPES:
+    if len(frame) < 2 or not (types := set(frame.row(0)) - {""}) <= _ORANGE_TYPES:
+        return 0
+    if sum(map(bool, frame.row(0))) < len(frame.columns):
         return 0
     return 2 if set(frame.row(1)) <= _ORANGE_FLAGS else int(any(len(text) > 1 for text in types))
 
@@ -129,12 +131,16 @@ def _describes(names: Column, role: str, cells: dict[int, Cell], follows_items: 
         return True
     if role == "question" and any(len(text) > 3 and text.endswith("?") for text in spellings):
         return True
-    top = enumerate(names.texts()[:TOP_ROWS])
-    items = [names.frame.row(row) for row, name in top if name and name.lower() not in DESCRIBING_ROWS]
+    return not _is_like_an_item(names, cells)
+
+
+def _is_like_an_item(names: Column, cells: dict[int, Cell]) -> bool:
+    """Whether a row has an answer, a number, or a state that an item has too."""
+    frame = names.frame
+    top = map(frame.row, range(min(len(frame), TOP_ROWS)))
+    items = [row for row in top if row[names.index].lower() not in ("", *DESCRIBING_ROWS)]
     is_shared = any(cell.spelling == parse(row[at]).spelling for at, cell in cells.items() for row in items)
-    return not is_shared and not any(
-        cell.is_value and not re.search("[=:;]", cell.text) for cell in cells.values()
-    )
+    return is_shared or any(cell.is_value and not re.search("[=:;]", cell.text) for cell in cells.values())
 
 
 def _could_be_totals(cells: dict[int, Cell]) -> bool:
