@@ -15,10 +15,11 @@ from playwright.sync_api import Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.export.page.twins import served_player, twin_game
+from tests.export.page.twins import twin_game
 from tests.solver.games.playing import small_table
 from wilkins import Table
 from wilkins.export.page.document import MAX_CELLS, MAX_ITEMS, MAX_QUESTIONS, static_page
+from wilkins_solver.games.actions import local_actions
 
 MOVE = """async (luck) => {
   const offered = [...document.querySelectorAll("#begin, #answers button, #options > button")];
@@ -56,7 +57,7 @@ def measure(page: Page, name: str, table: Table, folder: Path, games: int, moves
     page.goto((folder / "page.html").as_uri())
     page.wait_for_selector("#begin")
     times, rng = move_times(page, moves), np.random.default_rng(0)
-    with served_player(table, folder) as actions:
+    with local_actions(table) as actions:
         same = [turn.agrees for _ in range(games) for turn in twin_game(page, actions, table, rng)]
     wall, processor = (f"{np.median(each):3.0f}, at most {each.max():3.0f}" for each in times.T)
     print(
