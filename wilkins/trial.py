@@ -256,7 +256,7 @@ def _playable(pools: Pools | None, hosted: Pools) -> Pools:
             raise InvalidInput(f"The oracle has none of these {ours.kind}s, such as {ours.names[0]!r}.")
         if left_out := len(ours) - len(kept[-1]):
             log.warning("Leaving out %d of %d %ss, which the oracle lacks.", left_out, len(ours), ours.kind)
-    return Pools.of(*kept)
+    return Pools.of(kept[0], kept[1])
 
 
 def _table_for(table: Table | None, pools: Pools, oracle: OracleLike | None) -> Table:
