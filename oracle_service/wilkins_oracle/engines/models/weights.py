@@ -52,9 +52,9 @@ def _widening_loader(model: str, revision: str | None) -> Callable[..., Any] | N
     config, find = AutoConfig.from_pretrained(model, revision=revision), partial(find_file, model, revision)
     index = find("model.safetensors.index.json")
     names = set(json.loads(index.read_bytes())["weight_map"].values()) if index else {"model.safetensors"}
-    paths = [find(name) for name in sorted(names)]
+    paths = list(filter(None, map(find, sorted(names))))
     is_plain = type(config) in MODEL_FOR_CAUSAL_LM_MAPPING and not config.sub_configs
-    if not is_plain or hasattr(config, "quantization_config") or not all(paths):
+    if not is_plain or hasattr(config, "quantization_config") or len(paths) < len(names):
         return None
     weights = {}
     for path in paths:
