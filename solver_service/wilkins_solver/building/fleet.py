@@ -88,11 +88,12 @@ class Fleet:
     def _receive(self) -> bool:
         """Wait a moment for the reply to any order."""
         try:
-            order, order.reply = self._replies.get(timeout=0.1)
+            order, reply = self._replies.get(timeout=0.1)
         except queue.Empty:
             return False
-        if isinstance(order.reply, Exception):
-            self._retire(order.lane.oracle, order.reply)
+        order.reply = reply
+        if isinstance(reply, Exception):
+            self._retire(order.lane.oracle, reply)
         elif order.lane.oracle in self._alive:
             self._idle.append(order.lane)
         return True

@@ -97,7 +97,8 @@ class QuestionRace:
             if not len(unasked) or room <= 0:
                 break
             seen = len(self.rows) - len(unasked)
-            sample = np.roll(unasked, -7919 * question)[: stride * max(FIRST_SAMPLE, seen)]  # spread over the items
+            spread = np.roll(unasked, -7919 * question)  # so that each question starts on other items
+            sample = spread[: stride * max(FIRST_SAMPLE, seen)]
             samples.append(sample * self._state.asked.shape[1] + question)
             room -= len(sample) + 2 * seen  # the further the leaders are, the fewer others run
         return samples
