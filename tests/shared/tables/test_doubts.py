@@ -44,6 +44,11 @@ DOUBTFUL = {
         "--skip 2",
         {"legs": [2, 4, 6], "flies": [1, 0, 0]},
     ),
+    "a legend below": (
+        "name,big\ncow,1\neel,0\nowl,0\n\nKey,meaning\n1,yes\n",
+        "--skip 6,7",
+        {"big": [1, 0, 0]},
+    ),
     "two metric units": ("bird,mass\nwren,9 g\nswan,11 kg\n", "--column mass=number", {"mass": [9, 11000]}),
     "a number for unknown": ("name,age\nAl,12\nBo,-999\n", "--unknown -999", {"age": [12, None]}),
     "shares among other columns": (

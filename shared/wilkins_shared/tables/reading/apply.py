@@ -74,10 +74,18 @@ def _asked(columns: Columns) -> Iterator[Asked]:
         except Doubt as doubt:
             doubts.append(doubt)
     if doubts:
-        odd = [row for row, count in sorted(Counter(columns.unfit_rows).items()) if count == len(doubts) > 1]
-        raise Doubt.together(
-            doubts, *([columns.frame.skipping(odd)] if 0 < 2 * len(odd) < len(columns.items) else [])
-        )
+        odd = _odd_rows(columns.frame, columns.unfit_rows, len(doubts))
+        raise Doubt.together(doubts, *([columns.frame.skipping(odd)] if odd else []))
+
+
+def _odd_rows(frame: Frame, unfit: list[int], columns: int) -> list[int]:
+    """The rows that may be no items: a legend after a gap, or those that fit none of several columns."""
+    first = min(unfit, default=0)
+    steps = np.diff([frame.locate(row, 0)[0] for row in range(max(first - 2, 0), first + 1)]).tolist()
+    if len(steps) == 2 and steps[0] == 1 < steps[1]:
+        return list(range(first, len(frame)))
+    odd = [row for row, count in sorted(Counter(unfit).items()) if count == columns > 1]
+    return odd if 2 * len(odd) < len(frame) else []
 
 
 def _check_questions(column: Column, asked: Asked, role: str, firsts: dict[str, Column]) -> None:
