@@ -26,7 +26,7 @@ from wilkins.commands.people import learn, play
 from wilkins.commands.solver import serve_solver
 from wilkins.commands.suggest import suggest
 from wilkins.commands.tables import check, convert, diff
-from wilkins_shared.errors import NotAnOracle, Unavailable, WilkinsError
+from wilkins_shared.errors import WilkinsError, may_pass
 from wilkins_shared.storage.files import sign_as
 
 ERROR_STATUS = 2
@@ -94,12 +94,7 @@ def main() -> None:
     except WilkinsError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.unraisablehook = lambda _: None  # a half-written workbook would repeat the error as it is freed
-        sys.exit(ERROR_STATUS if _may_pass(error) else on_mistake)
-
-
-def _may_pass(error: WilkinsError) -> bool:
-    is_lasting = isinstance(error, NotAnOracle) or error.details.get("lasting")
-    return isinstance(error, Unavailable) and not is_lasting
+        sys.exit(ERROR_STATUS if may_pass(error) else on_mistake)
 
 
 def _subcommand(command: Any, arguments: list[str]) -> Iterator[str]:

@@ -21,12 +21,11 @@ from wilkins_shared.errors import (
     NotAnOracle,
     NotFound,
     OracleFailure,
-    Overloaded,
     Stopping,
     Unauthorized,
-    Unavailable,
     WilkinsError,
     error_from_code,
+    may_pass,
 )
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tokens import clean_token
@@ -226,9 +225,7 @@ class OracleClient:
 
 def _retry_delay(error: BaseException) -> bool | float:
     """Whether to try again, or after how many seconds."""
-    if not isinstance(error, Unavailable | Overloaded) or isinstance(error, NotAnOracle | Stopping):
-        return False
-    if error.details.get("lasting"):
+    if not isinstance(error, WilkinsError) or isinstance(error, Stopping) or not may_pass(error):
         return False
     return float(error.retry_after) if error.retry_after else True
 

@@ -128,6 +128,13 @@ class MissingExtra(WilkinsError, ImportError):
     code = "missing_extra"
 
 
+def may_pass(error: BaseException) -> bool:
+    """Whether the same thing may work later, with nobody having mended anything."""
+    if not isinstance(error, Unavailable | Overloaded) or isinstance(error, NotAnOracle):
+        return False
+    return not error.details.get("lasting")
+
+
 def error_from_code(code: str, message: str, **details: Any) -> WilkinsError | None:
     """The error that a service's reply stands for, if its code is known."""
     kinds = WilkinsError.__subclasses__()

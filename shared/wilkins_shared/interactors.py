@@ -7,7 +7,7 @@ from functools import cached_property
 
 from wilkins_shared.cells import CellSource
 from wilkins_shared.client import OracleClient
-from wilkins_shared.errors import GameOver, InvalidInput, NotInPool
+from wilkins_shared.errors import GameOver, InvalidInput, NotInPool, UnknownCell
 from wilkins_shared.game import Referee, Rules
 from wilkins_shared.tables.names import MAX_NAME_LENGTH, name_key
 from wilkins_shared.tables.pools import Pools
@@ -90,7 +90,7 @@ class BaseInteractor(ABC):
 
 
 class LocalInteractor(BaseInteractor):
-    """Hides `item`, and answers for it from `source`."""
+    """Hides `item`, and answers for it from `source`. Only the contest takes an unparsed reply for a no."""
 
     def __init__(
         self,
@@ -100,11 +100,12 @@ class LocalInteractor(BaseInteractor):
         rules: Rules | None = None,
         *,
         prices: Prices | None = None,
+        reads_words: bool = False,
     ) -> None:
         super().__init__(rules or Rules(), [], prices)
         self._item = pools.items.spelling(item)
         self._pools = pools
-        self._source = source
+        self._source, self._reads_words = source, reads_words
 
     def _reply(self, kind: MoveKind, text: str) -> str:
         name = self._pools.for_move(kind).spelling(text)
@@ -112,7 +113,10 @@ class LocalInteractor(BaseInteractor):
             raise GameOver("The game is over.")
         if kind == "guess":
             return "correct" if name == self._item else "wrong"
-        return "yes" if self._source.answer([(self._item, name)])[0].yes else "no"
+        (verdict,) = self._source.answer([(self._item, name)])
+        if self._reads_words and not verdict.parsed:
+            raise UnknownCell(f"The oracle has no answer to {name!r} in this game. It cost nothing.")
+        return "yes" if verdict.yes else "no"
 
 
 class RelayedInteractor(BaseInteractor):

@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,10 +20,11 @@ from wilkins import OracleClient, Table, build_table
 from wilkins_oracle.answers import AnswerStore
 from wilkins_oracle.engines.chat import NO_LOGPROBS
 from wilkins_shared.cells import Verdict
-from wilkins_shared.errors import EngineFailure, PromptRefused, Unavailable
+from wilkins_shared.errors import EngineFailure, PromptRefused, Unavailable, UnknownCell
 from wilkins_shared.storage.database import Database
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN
+from wilkins_solver.evaluation.opponents import oracle_opponent
 
 TEMPLATE = "Say yes or no of the plant {item}: {question}"
 REFUSAL = completion("I cannot know that")
@@ -149,6 +151,13 @@ def test_under_a_template_a_refusal_is_no_answer_to_a_game_or_a_build(services, 
         table = build_table(oracle.url, out=tmp_path / "table.npz")
         assert (table.answers == UNKNOWN).tolist() == [[False, True]] * 2
         assert table.manifest.unparsed == 2
+
+    with OracleClient(oracle.url) as client:
+        in_process = SimpleNamespace(info=client.info, pools=client.pools, answer=client.answer)
+        local = oracle_opponent(in_process, None).new_game("item 0")
+        with pytest.raises(UnknownCell):
+            local.ask(cell["question"])
+        assert local.ask("is it question 0?") in ("yes", "no") and local.queries_used == 1
 
 
 @pytest.mark.parametrize(

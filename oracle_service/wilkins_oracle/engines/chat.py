@@ -46,7 +46,7 @@ class ChatEngine:
             self.batch_size = self._cells_in(min(BATCH_SECONDS, timeout * TIMEOUT_SHARE))
         except (EngineFailure, InvalidInput) as error:
             self.close()
-            raise EngineFailure(f"The start-up check failed. {error.message}") from error
+            raise EngineFailure(f"The start-up check failed. {error.message}", **error.details) from error
 
     def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
         messages = [user_message(self._template, cell) for cell in cells]

@@ -7,13 +7,13 @@ from typing import Generic
 
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import (
+    EngineFailure,
     NotAnOracle,
     NotReady,
-    Overloaded,
     StorageFailure,
     Unauthorized,
-    Unavailable,
     WilkinsError,
+    may_pass,
 )
 from wilkins_shared.startup import Core, Startup
 from wilkins_shared.tables.pools import Pools
@@ -59,11 +59,11 @@ class Follower(Generic[Core]):
             try:
                 return self._try_to_build()
             except WilkinsError as error:
-                may_pass = isinstance(error, Unavailable | Overloaded) and not isinstance(error, NotAnOracle)
-                if not (may_pass or self._has_been_ready):  # a service with sessions open stays, and says why
+                # It stays, and says why, if it has sessions open or the fault is at the oracle's model.
+                if not (may_pass(error) or self._has_been_ready or isinstance(error, EngineFailure)):
                     raise
                 stage = "waiting_for_disk" if isinstance(error, StorageFailure) else "waiting_for_oracle"
-                lasting = {} if may_pass else {"cause": _cause(error)}
+                lasting = {} if may_pass(error) else {"cause": _cause(error)}
                 self._startup.report(stage, f"The table cannot be built yet. {error}", **lasting)
             self._serve_last_table_meanwhile()
             self._startup.stopping.wait(RETRY_SECONDS)
@@ -150,6 +150,8 @@ def _cause(error: WilkinsError) -> str:
     """Of a fault that waiting will not mend."""
     if isinstance(error, Unauthorized):
         return "token_refused"
+    if isinstance(error, EngineFailure):
+        return "model_refuses"
     return "not_an_oracle" if isinstance(error, NotAnOracle) else "cannot_build"
 
 

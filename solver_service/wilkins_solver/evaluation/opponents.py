@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -67,9 +68,10 @@ def oracle_opponent(oracle: OracleLike, rules: Rules | None) -> Opponent:
     played = rules or Rules(info.budget, info.move_cost)
     description = f"the {info.engine} oracle ({info.model})"
     if not isinstance(oracle, OracleClient):
-        return Opponent(
-            description, pools, played, lambda item: LocalInteractor(item, pools, oracle, played), origin=info
+        hide = partial(
+            LocalInteractor, pools=pools, source=oracle, rules=played, reads_words=info.reads_words
         )
+        return Opponent(description, pools, played, hide, origin=info)
     if played.move_cost != info.move_cost:
         raise InvalidInput(f"The oracle charges {info.move_cost:g} a move, not {played.move_cost:g}.")
     return Opponent(

@@ -1,9 +1,10 @@
 // Why a request got no answer that the page can use.
 
 export class Refusal extends Error {
-  constructor(status, { message, code, cause, progress } = {}) {
+  constructor(status, { message, code, cause, progress, lasting } = {}) {
     super(message);
-    Object.assign(this, { status, code, progress, cause: cause ?? progress?.cause });
+    cause ??= lasting ? "model_refuses" : progress?.cause;
+    Object.assign(this, { status, code, progress, cause });
   }
 
   // Status 0 stands for no reply. A solver that is not ready keeps trying whatever the cause, and says how it goes.

@@ -9,6 +9,7 @@ const WHOEVER = "Waiting will not help: whoever runs this Wilkins must";
 export const LASTING = {
   token_refused: `The oracle refuses this Wilkins’s token. ${WHOEVER} give both the same one.`,
   not_an_oracle: `What answers at the oracle’s address is no oracle. ${WHOEVER} correct the address.`,
+  model_refuses: `The oracle’s model server refuses it. ${WHOEVER} check its key, its credit and its model.`,
   other_pools: `The oracle has other items and questions than the table. ${WHOEVER} give it a table that fits.`,
   cannot_build: `The table cannot be built from this oracle. ${WHOEVER} look in its log.`,
 };

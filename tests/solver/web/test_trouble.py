@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.oracle.engines.mock_chat import MockChat, refusal
 from tests.solver.games.playing import small_table
 from tests.solver.web.driving import PHONE, begin, enter, expect, history, settled
 from tests.support.services import write_pools
@@ -78,6 +79,19 @@ def test_a_fault_that_will_not_pass_is_not_waited_for(visit, services, tmp_path)
     oracle.restart()
     playing.click("#step")
     assert len(history(playing)) == 1
+
+
+def test_a_model_server_that_refuses_its_key_is_not_waited_for(visit, services, tmp_path):
+    small_table().save(tmp_path / "table.npz")
+    table = "--table", tmp_path / "table.npz"
+    with MockChat() as server:
+        oracle = services.oracle(*table, "--remote-url", server.url, engine="chat")
+        page = visit(services.solver("--oracle", oracle.url, *table), "guess")
+        begin(page)
+        server.model = lambda body: refusal(401, "Incorrect API key.")
+        enter(page, "Ask a question", "is it question 1")
+        expect(page.get_by_role("alert")).to_contain_text("model server refuses it. Waiting will not help")
+        assert is_plain(page)
 
 
 def test_a_build_that_the_oracle_refuses_is_not_shown_as_a_wait(visit, services, script, tmp_path):
