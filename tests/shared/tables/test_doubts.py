@@ -13,6 +13,11 @@ DOUBTFUL = {
         "--layout columns",
         {"gelappt": [1, 0], "weiss": [0, 1]},
     ),
+    "statements under a heading that names the header's own cells": (
+        "name,dog,trout\nhas fur,yes,no\ncan swim,yes,yes\nlives in water,no,yes\n",
+        "--layout columns",
+        {"has fur": [1, 0], "can swim": [1, 1], "lives in water": [0, 1]},
+    ),
     "numbered tests in rows": (
         "No.,Test,E. coli,S. aureus\n1,Indole,+,-\n2,Oxidase,-,-\n3,Urease,-,v\n",
         "--layout columns --questions Test --skip A",

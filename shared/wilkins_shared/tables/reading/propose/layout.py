@@ -110,8 +110,10 @@ def _either_way(names: Column) -> list[Guess]:
         }
     turned, rows = ("each row is a question, and the header names the items", changes), _sample(columns)
     are_taxa = all(re.fullmatch(r"[A-Z]\. ?[a-z]{3,}", column.heading) for column in columns)
+    asking = sum(map(bool, map(is_yes_no_question, names.texts())))  # one may be a "can opener"
     if (
         are_taxa
+        or asking >= max(2, len(names.frame) / 4)
         or names.mostly(lambda cell: cell.text.endswith(("?", "\uff1f")))
         or _leaning(rows, _kind) < 0
     ):
