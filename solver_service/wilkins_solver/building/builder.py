@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,9 @@ from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_solver.building.budgeted import budgeted_rounds
 from wilkins_solver.building.draft import Draft
-from wilkins_solver.building.fleet import Fleet, Round
+from wilkins_solver.building.fleet import Answered, Fleet, Round
 from wilkins_solver.building.pace import Pace
+from wilkins_solver.building.saving import paced_saves
 
 CELLS_PER_ROUND = 1_000_000
 
@@ -40,8 +40,8 @@ def build_table(
     with ExitStack() as cleanup:
         given = oracle if isinstance(oracle, Sequence) and not isinstance(oracle, str) else [oracle]
         oracles = [cleanup.enter_context(OracleClient(one)) if isinstance(one, str) else one for one in given]
-        fleet = Fleet(oracles, pools)
-        draft = Draft(fleet.pools, fleet.manifest, path)
+        fleet = Fleet(oracles)
+        draft = Draft(*fleet.pools_and_manifest(pools), path)
         if path is not None and path.exists():
             draft.resume(Table.load(path))
         fill_draft(draft, fleet, cells_wanted(draft, cells_per_item), time_limit, on_progress, should_stop)
@@ -72,19 +72,16 @@ def fill_draft(
     def is_over() -> bool:
         return should_stop() or (pace is not None and not pace.seconds_left())
 
-    try:
+    def record(*answered: *Answered) -> None:
+        draft.fill(*answered)
+        checkpoint()
+        if pace is not None:
+            pace.record(len(answered[0]))
+        on_progress(draft.known, total)
+
+    with paced_saves(draft.save) as checkpoint:
         on_progress(min(draft.known, total), total)
-        under_way = (fleet.answer(*cells, is_over) for cells in _rounds(draft, total, pace))
-        for replies, _ in pairwise(chain(under_way, [iter(())])):  # so the next round has left already
-            for answered in replies:
-                draft.fill(*answered)
-                if pace is not None:
-                    pace.record(len(answered[0]))
-                on_progress(draft.known, total)
-            if is_over():
-                break
-    finally:
-        draft.save()
+        fleet.fill(draft.names, _rounds(draft, total, pace), record, is_over)
 
 
 def _rounds(draft: Draft, total: int, pace: Pace | None) -> Iterator[Round]:

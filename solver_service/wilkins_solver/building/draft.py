@@ -1,7 +1,6 @@
 """A table under construction. It is saved as it grows, and what is saved is always a usable table."""
 
 import logging
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +14,6 @@ from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import UNKNOWN, Manifest, Table, check_size
 from wilkins_solver.building.refusals import NO_ANSWER
 
-WORK_PER_SAVE = 10  # so that saving takes about a tenth of a build at most
-
 log = logging.getLogger(__name__)
 
 
@@ -29,10 +26,10 @@ class Draft:
         self.answers = np.full(shape, UNKNOWN, np.int8)
         self.margins = np.full(shape, np.nan, np.float32)
         self.known = 0
+        self.names = pools.items.names, pools.questions.names
         self._pools = pools
         self._manifest = manifest
         self._path = path
-        self._next_save = 0.0
         self._saved = 0  # cells
         self._declined = 0  # cells that this run asked, and that stay unknown
 
@@ -47,20 +44,15 @@ class Draft:
         # A resumed build asks the unknown cells again, and must not count them twice.
         unparsed = max(self._manifest.unparsed + parsed.count(False) - declined, self._declined)
         self._manifest = replace(self._manifest, unparsed=unparsed)
-        if time.monotonic() >= self._next_save:
-            self.save()
 
     def table(self) -> Table:
         margins = None if np.isnan(self.margins).all() else self.margins
-        names = self._pools.items.names, self._pools.questions.names
-        return Table(*names, self.answers, margins, manifest=self._manifest)
+        return Table(*self.names, self.answers, margins, manifest=self._manifest)
 
     def save(self) -> None:
         if self._path is not None and self.known > self._saved:
-            started = time.monotonic()
             self.table().save(self._path)
             self._saved = self.known
-            self._next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
 
     def resume(self, saved: Table) -> None:
         """Go on from this draft's own file. It will be overwritten, so none of it may be left out."""
@@ -82,7 +74,7 @@ class Draft:
         if theirs.store_id not in (None, ours.store_id):
             log.warning("%s began on another answer store, so it will not count as exact.", self._path)
             self._manifest = replace(theirs, store_id=None)
-        elif (saved.items, saved.questions) == (self._pools.items.names, self._pools.questions.names):
+        elif (saved.items, saved.questions) == self.names:
             self._saved = self.known
 
     def borrow(self, other: Table) -> None:

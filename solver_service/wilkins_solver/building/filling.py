@@ -1,21 +1,18 @@
 """Asks an oracle about a table's blank cells, and no others."""
 
 import logging
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wilkins_shared.cells import Cell, Verdict
 from wilkins_shared.client import OracleClient
-from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice
 from wilkins_solver.building.blanks import Blanks
-from wilkins_solver.building.draft import WORK_PER_SAVE
-from wilkins_solver.building.fleet import Fleet
+from wilkins_solver.building.fleet import Answered, Fleet
 from wilkins_solver.building.phrasing import as_question
+from wilkins_solver.building.saving import paced_saves
 
 ENGINES_THAT_CANNOT_READ = ("stub", "recorded")  # they know a question only by its exact text
 
@@ -40,29 +37,26 @@ def fill_blanks(
 ) -> Filling:
     """`save` gets the table as it grows, and once more however the work ends."""
     wording = _wording(table, oracle)
-    fleet = Fleet([_Reworded(oracle, table, wording)], None)
+    fleet = Fleet([oracle], any_subject=True)
     rows, columns = np.nonzero(table.blanks & [text in wording for text in table.questions])
-    blanks, origin = Blanks(table), fleet.manifest
+    blanks, origin, filled = Blanks(table), fleet.manifest, table
 
-    def saved() -> Table:
-        filled = blanks.filled()
-        source = f"{origin.source}, in part"
-        manifest = replace(filled.manifest, source=source, engine=origin.engine, model=origin.model)
-        save(filled := replace(filled, manifest=manifest))
-        return filled
-
-    filled, next_save = table, 0.0
-    try:
-        on_progress(0, len(rows))
-        for answered in fleet.answer(rows, columns, should_stop):
-            blanks.record(*answered)
-            on_progress(blanks.asked, len(rows))
-            if (started := time.monotonic()) >= next_save:
-                saved()
-                next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
-    finally:
+    def save_replies() -> None:
+        nonlocal filled
         if blanks.asked:
-            filled = saved()
+            filled, source = blanks.filled(), f"{origin.source}, in part"
+            manifest = replace(filled.manifest, source=source, engine=origin.engine, model=origin.model)
+            save(filled := replace(filled, manifest=manifest))
+
+    def record(*answered: *Answered) -> None:
+        blanks.record(*answered)
+        on_progress(blanks.asked, len(rows))
+        checkpoint()
+
+    with paced_saves(save_replies) as checkpoint:
+        on_progress(0, len(rows))
+        names = table.items, [wording.get(text, text) for text in table.questions]
+        fleet.fill(names, [(rows, columns)], record, should_stop)
     used = (table.questions[column] for column in np.unique(columns))
     reworded = {text: wording[text] for text in used if wording[text] != text}
     return Filling(filled, blanks.asked, blanks.unparsed, reworded)
@@ -84,18 +78,3 @@ def _wording(table: Table, oracle: OracleClient) -> dict[str, str]:
     for heading in coded:
         log.warning("%r stays blank, since its states are bare codes. Name them in a `labels` row.", heading)
     return wording
-
-
-class _Reworded:
-    """The oracle as a fleet sees it: with the table's own names, which need not be those of animals."""
-
-    def __init__(self, oracle: OracleClient, table: Table, wording: dict[str, str]) -> None:
-        self.info = oracle.info
-        self._oracle, self._table, self._wording = oracle, table, wording
-
-    def pools(self) -> Pools:
-        return Pools.from_table(self._table)
-
-    def answer(self, cells: Sequence[Cell]) -> list[Verdict]:
-        reworded = [(item, self._wording[text]) for item, text in cells]
-        return self._oracle.answer(reworded, any_subject=True)

@@ -1,12 +1,15 @@
-"""Spreads cells over the oracles of one `oracle_id`, and carries on when one of them dies."""
+"""The loop that fills cells. It spreads them over the oracles of one `oracle_id`, while any lives."""
 
 import logging
 import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +27,10 @@ MIN_CELLS, MAX_CELLS = 64, 4096  # in one request
 REQUEST_SECONDS = 4.0
 OVERDUE_SECONDS = 30.0
 
-Round = tuple[NDArray[np.intp], NDArray[np.intp]]  # rows and columns, sorted by row
-Answered = tuple[NDArray[np.intp], NDArray[np.intp], list[Verdict]]
+Places = NDArray[np.intp]
+Round = tuple[Places, Places]  # rows and columns, sorted by row
+Answered = tuple[Places, Places, list[Verdict]]
+Reply = list[Verdict] | BaseException
 
 log = logging.getLogger(__name__)
 
@@ -41,40 +46,53 @@ class Lane:
 @dataclass(eq=False)
 class Order:
     lane: Lane
-    rows: NDArray[np.intp]
-    columns: NDArray[np.intp]
+    rows: Places
+    columns: Places
     sent_at: float
-    reply: list[Verdict] | Exception | None = None
+    reply: Reply | None = None
 
 
 class Fleet:
-    def __init__(self, oracles: Sequence[OracleLike], pools: Pools | None) -> None:
+    """With `any_subject`, items need not be animals. With one lane an oracle's replies come in order."""
+
+    def __init__(
+        self, oracles: Sequence[OracleLike], *, any_subject: bool = False, lanes: int = LANES_PER_ORACLE
+    ) -> None:
         infos = _introduce(oracles)
         self.manifest = _manifest(list(infos.values()))
-        kept = next(iter(infos)).pools()
-        self.pools = pools or kept
-        if not kept.include(self.pools):  # the store may evict such answers, and later give others
-            log.warning("These pools go beyond the oracle's, so the table will not count as exact.")
-            self.manifest = replace(self.manifest, store_id=None)
-        self._idle = deque(Lane(oracle) for _ in range(LANES_PER_ORACLE) for oracle in infos)
-        self._alive = set(infos)
-        self._reads_words = next(iter(infos.values())).reads_words
-        self._replies: queue.SimpleQueue[tuple[Order, list[Verdict] | Exception]] = queue.SimpleQueue()
+        self._options: dict[str, Any] = {"any_subject": True} if any_subject else {}
+        self._idle = deque(Lane(oracle) for _ in range(lanes) for oracle in infos)
+        self._alive, self._first = set(infos), next(iter(infos))
+        self._reads_words = infos[self._first].reads_words
+        self._replies: queue.SimpleQueue[tuple[Order, Reply]] = queue.SimpleQueue()
 
-    def answer(
-        self, rows: NDArray[np.intp], columns: NDArray[np.intp], should_stop: Callable[[], bool]
-    ) -> Iterator[Answered]:
-        """The cells with their verdicts, a request at a time, as they arrive.
+    def pools_and_manifest(self, wanted: Pools | None) -> tuple[Pools, Manifest]:
+        """Of a table of the `wanted` pools, by default the oracle's own."""
+        kept = self._first.pools()
+        if kept.include(pools := wanted or kept):
+            return pools, self.manifest
+        log.warning("These pools go beyond the oracle's, so the table will not count as exact.")
+        return pools, replace(self.manifest, store_id=None)  # the store may evict them, and later give others
 
-        The first requests leave at once, so the caller can read one round while the next is under way.
-        """
-        unsent = deque([(rows, columns)] if len(rows) else [])
-        return self._collect(unsent, [] if should_stop() else self._dispatch(unsent), should_stop)
+    def fill(
+        self,
+        names: tuple[Sequence[str], Sequence[str]],  # of the rows, and of the columns
+        rounds: Iterable[Round],
+        record: Callable[[Places, Places, list[Verdict]], None],
+        should_stop: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`record` gets a request's cells as they arrive. A round leaves before its forerunner is read."""
+        self._names, self._should_stop = names, should_stop
+        waiting = (deque([cells] if len(cells[0]) else []) for cells in rounds)
+        under_way = (self._collect(unsent, self._dispatch(unsent)) for unsent in waiting)
+        for replies, _ in pairwise(chain(under_way, [iter(())])):
+            for answered in replies:
+                record(*answered)
+            if should_stop():
+                break
 
-    def _collect(
-        self, unsent: deque[Round], awaited: list[Order], should_stop: Callable[[], bool]
-    ) -> Iterator[Answered]:
-        while (unsent or awaited) and not should_stop():
+    def _collect(self, unsent: deque[Round], awaited: list[Order]) -> Iterator[Answered]:
+        while (unsent or awaited) and not self._should_stop():
             awaited += self._dispatch(unsent)
             if order := next((order for order in awaited if order.reply is not None), None):
                 awaited.remove(order)
@@ -92,7 +110,7 @@ class Fleet:
         except queue.Empty:
             return False
         order.reply = reply
-        if isinstance(reply, Exception):
+        if isinstance(reply, BaseException):
             self._retire(order.lane.oracle, reply)
         elif order.lane.oracle in self._alive:
             self._idle.append(order.lane)
@@ -100,7 +118,7 @@ class Fleet:
 
     def _dispatch(self, unsent: deque[Round]) -> list[Order]:
         orders = []
-        while unsent and self._idle:
+        while unsent and self._idle and not self._should_stop():
             orders.append(self._send(self._idle.popleft(), unsent))
         return orders
 
@@ -115,14 +133,14 @@ class Fleet:
         return order
 
     def _carry(self, order: Order) -> None:
-        items, questions = self.pools.items.names, self.pools.questions.names
+        items, questions = self._names
         positions = zip(order.rows.tolist(), order.columns.tolist(), strict=True)
         cells: list[Cell] = [(items[row], questions[column]) for row, column in positions]
         try:
-            verdicts = despite_refusals(order.lane.oracle.answer, cells, NO_ANSWER)
+            verdicts = despite_refusals(partial(order.lane.oracle.answer, **self._options), cells, NO_ANSWER)
             if self._reads_words:  # only the contest takes an unparsed reply for a no
                 verdicts = [verdict if verdict.parsed else NO_ANSWER for verdict in verdicts]
-        except Exception as error:
+        except BaseException as error:
             self._replies.put((order, error))
         else:
             fits = len(cells) * REQUEST_SECONDS / max(time.monotonic() - order.sent_at, 1e-3)
@@ -141,7 +159,7 @@ class Fleet:
         awaited.remove(stuck[0])
         return [(stuck[0].rows, stuck[0].columns)]
 
-    def _retire(self, oracle: OracleLike, error: Exception) -> None:
+    def _retire(self, oracle: OracleLike, error: BaseException) -> None:
         if isinstance(error, UnknownCell):
             raise UnknownCell(f"{error} A table with blanks cannot be built from: pass it as --table.")
         self._alive.discard(oracle)
@@ -151,7 +169,7 @@ class Fleet:
         log.warning("Carrying on without one oracle. %s", error)
 
 
-def _whole_rows(rows: NDArray[np.intp], size: int) -> int:
+def _whole_rows(rows: Places, size: int) -> int:
     """Where to end a request of about `size` cells: between two rows, if one ends in reach."""
     if len(rows) <= size:
         return len(rows)

@@ -82,12 +82,13 @@ class Follower(Generic[Core]):
 
     def _try_to_build(self) -> None:
         settings, stopping = self._settings, self._startup.stopping
-        fleet = Fleet(self._oracles, settings.pools)
+        fleet = Fleet(self._oracles)
+        pools, manifest = fleet.pools_and_manifest(settings.pools)
         self._has_met_oracle = True
         with self._lock:
-            if self._served and (change := _change(self._served, fleet.manifest, fleet.pools)):
+            if self._served and (change := _change(self._served, manifest, pools)):
                 self._withdraw(change)
-        draft = self._folder.draft(fleet.pools, fleet.manifest)
+        draft = self._folder.draft(pools, manifest)
         total = cells_wanted(draft, settings.cells_per_item)
         if draft.known < total and self._latest is None and (last := self._folder.last()):
             self._latest = last

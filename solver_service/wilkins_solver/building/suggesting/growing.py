@@ -1,6 +1,5 @@
 """The table as questions are added to it. It may begin with none, which a `Table` cannot."""
 
-import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from wilkins_shared.tables.labelling import with_model_cells, with_model_columns
 from wilkins_shared.tables.names import Pool
 from wilkins_shared.tables.table import UNKNOWN, Table
-from wilkins_solver.building.draft import WORK_PER_SAVE
 from wilkins_solver.building.lookalikes import covering_groups
 from wilkins_solver.building.suggesting.journal import Group
 
@@ -22,8 +20,7 @@ class GrowingTable:
     ) -> None:
         self.items, self.table, self.is_from_list = items, table, is_from_list
         self.groups = self._lookalikes()
-        self._pool, self._save = Pool(items, "item"), save
-        self._saved, self._next_save = table, 0.0
+        self._pool, self._save, self._saved = Pool(items, "item"), save, table
 
     @property
     def questions(self) -> list[str]:
@@ -47,12 +44,6 @@ class GrowingTable:
             cells[list(map(self._pool.index, items)), table.question_pool.index(question)] = labels
         self.table = with_model_cells(table, cells[..., 0], cells[..., 1])
         self.groups = self._lookalikes()
-
-    def checkpoint(self) -> None:
-        """Save, unless that would take much of the time. The journal holds whatever a kill would lose."""
-        if (started := time.monotonic()) >= self._next_save:
-            self.save()
-            self._next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
 
     def save(self) -> None:
         if self.table and self.table is not self._saved:

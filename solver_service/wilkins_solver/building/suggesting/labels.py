@@ -1,37 +1,32 @@
 """The model's answers to the questions on trial: what they cost, and what they show."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_solver.building.refusals import NO_ANSWER, despite_refusals
+from wilkins_shared.client import OracleClient
+from wilkins_solver.building.fleet import Fleet, Places
 from wilkins_solver.building.suggesting.journal import Journal
 from wilkins_solver.planning.information import information
 from wilkins_solver.planning.problem import Problem
 
-CELLS_PER_REQUEST = 128
 CLEAR_SHARE = 0.75  # of a question's answers
 UNCLEAR = 0.5
-
-
-class Answerer(Protocol):
-    def answer(self, cells: Sequence[Cell], *, any_subject: bool = False) -> list[Verdict]: ...
 
 
 class Labels:
     def __init__(
         self,
-        oracle: Answerer,
+        oracle: OracleClient,
         journal: Journal,
         budget: int,
         min_margin: float,
         on_progress: Callable[[int, int], None],
     ) -> None:
-        self._oracle, self._journal, self._budget = oracle, journal, budget
+        self._fleet = Fleet([oracle], any_subject=True, lanes=1)  # the journal's order breaks ties
+        self._journal, self._budget = journal, budget
         self._min_margin, self._on_progress = min_margin, on_progress
         self._ordered: dict[Cell, None] = {}
         self._spent = journal.cells
@@ -55,13 +50,15 @@ class Labels:
 
     def collect(self) -> None:
         cells, self._ordered = sorted(self._ordered), {}  # an item's cells are quickest side by side
-        for start in range(0, len(cells), CELLS_PER_REQUEST):
-            part = cells[start : start + CELLS_PER_REQUEST]
-            verdicts = despite_refusals(partial(self._oracle.answer, any_subject=True), part, NO_ANSWER)
-            self._journal.add_verdicts(part, verdicts)
-            self._spent += len(part)
+
+        def record(places: Places, _: Places, verdicts: list[Verdict]) -> None:
+            self._journal.add_verdicts([cells[at] for at in places], verdicts)
+            self._spent += len(verdicts)
             self._on_progress(self._spent, self._budget)
-        for _, question in cells:
+
+        items, questions = [item for item, _ in cells], [question for _, question in cells]
+        self._fleet.fill((items, questions), [(np.arange(len(cells)), np.arange(len(cells)))], record)
+        for question in questions:
             self._promise.pop(question, None)
 
     def column(self, items: Sequence[str], question: str) -> NDArray[np.float32]:

@@ -1,17 +1,18 @@
 """Splits the largest groups of lookalikes, round by round, with questions that a model writes."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Literal, Protocol
+from typing import Literal
 
+from wilkins_shared.client import OracleClient
 from wilkins_shared.wire import MAX_PROMPTS
 from wilkins_solver.building.refusals import despite_refusals
 from wilkins_solver.building.suggesting.growing import GrowingTable
 from wilkins_solver.building.suggesting.journal import Group, Journal
-from wilkins_solver.building.suggesting.labels import Answerer, Labels
+from wilkins_solver.building.suggesting.labels import Labels
 from wilkins_solver.building.suggesting.prompts import REPLY_TOKENS, prompts_for
 from wilkins_solver.building.suggesting.replies import ReplyReader, question_key
 
@@ -23,10 +24,6 @@ EVEN_BITS = 0.7  # two of a sample against four; one against five is 0.65
 CHOOSY_ATTEMPTS = 2
 
 Ending = Literal["told apart", "budget", "no new questions", "interrupted"]
-
-
-class Author(Answerer, Protocol):
-    def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Search:
     def __init__(
         self,
         table: GrowingTable,
-        oracle: Author,
+        oracle: OracleClient,
         journal: Journal,
         limits: Limits,
         on_progress: Callable[[int, int], None],
@@ -60,9 +57,9 @@ class Search:
         self._stuck: set[Group] = set()  # nothing that has been tried splits these
         self._unaffordable: set[Group] = set()
 
-    def run(self) -> Ending:
+    def run(self, checkpoint: Callable[[], None]) -> Ending:
         while self._split() or self._attempt() or self._complete():
-            self._table.checkpoint()
+            checkpoint()  # the journal holds whatever a kill would lose
         groups = self._table.groups
         if not groups:
             return "told apart"

@@ -11,6 +11,7 @@ from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
 from wilkins_shared.tables.assembly import OnlyItems
 from wilkins_shared.tables.formats import read_item_list
 from wilkins_shared.tables.table import Table
+from wilkins_solver.building.saving import paced_saves
 from wilkins_solver.building.suggesting.growing import GrowingTable
 from wilkins_solver.building.suggesting.journal import Group, Journal
 from wilkins_solver.building.suggesting.search import Ending, Limits, Search
@@ -90,12 +91,11 @@ def _search(
     limits, kept_before = limits_for(len(items)), journal.kept
     ending: Ending | None = None
     try:
-        try:
-            ending = Search(growing, oracle, journal, limits, on_progress).run()
-        except KeyboardInterrupt:
-            ending = "interrupted"
-        finally:
-            growing.save()
+        with paced_saves(growing.save) as checkpoint:
+            try:
+                ending = Search(growing, oracle, journal, limits, on_progress).run(checkpoint)
+            except KeyboardInterrupt:
+                ending = "interrupted"
         if growing.table and growing.table is start and copy.is_afresh:
             copy.save(growing.table)
         copy.check()  # the last save may have been long ago
