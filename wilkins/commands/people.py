@@ -10,6 +10,7 @@ from typer import Option
 from wilkins.commands.common import BudgetOption, IdentifyFlag, JsonFlag, NoiseOption, TableOption, report
 from wilkins.commands.serve import DATA_DIR, DatabaseOption, DataDirOption
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted
 
 NAMES_SHOWN = 10
 
@@ -68,7 +69,7 @@ def learn(
     counts = {name: value for name, value in vars(lesson).items() if name != "table"}
     noise = lesson.table.manifest.noise
     lines = [
-        f"Wrote {out} from {lesson.games:,} games and {lesson.answers:,} answers.",
+        f"Wrote {out} from {counted(lesson.games, 'game')} and {counted(lesson.answers, 'answer')}.",
         f"Cells overturned or filled in: {lesson.overturned:,}.",
         *([f"Noise, from slips and disagreement: {noise:.0%}."] if noise is not None else []),
         *([f"Added: {', '.join(lesson.added)}."] if lesson.added else []),

@@ -6,6 +6,7 @@ from html import escape
 
 from wilkins.export.key import Clue, Lead, NumberedKey, Step
 from wilkins.export.notice import model_notice, with_notice
+from wilkins_shared.phrases import counted
 
 OPENING = "This key has"
 LOOKALIKES = "Items that this key cannot tell apart"
@@ -163,7 +164,7 @@ def _described(key: NumberedKey) -> dict[str, str]:
 def introduction(key: NumberedKey) -> Iterator[str]:
     """Sentences of our own, with no text from the table."""
     table = key.table
-    yield f"{OPENING} {_counted(len(table.items), 'item')} and {_counted(len(key.steps), 'step')}."
+    yield f"{OPENING} {counted(len(table.items), 'item')} and {counted(len(key.steps), 'step')}."
     if key.steps:
         yield "Start at step 1, and follow the answer that fits."
         yield "If none does, check your earlier answers. If they hold, what you have is not in this key."
@@ -172,16 +173,12 @@ def introduction(key: NumberedKey) -> Iterator[str]:
     if table.costs is not None:
         yield f"Some questions cost more than others, and the mean cost is {key.mean_cost:.2f}."
     if key.lookalikes:
-        groups = _counted(len(key.lookalikes), "group")
+        groups = counted(len(key.lookalikes), "group")
         yield f"It cannot tell apart the items of {groups}, listed at the end."
     if key.ignore_below:
         yield f"It leaves out the answers that an item gives less than {key.ignore_below:.0%} of the time."
     if notice := model_notice(table):
         yield notice
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 FORMATS: dict[str, Callable[[NumberedKey, str], str]] = {".md": as_markdown, ".html": as_html}

@@ -1,18 +1,17 @@
 """What was done with a file, and what its sheet held besides the table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from wilkins_shared.phrases import counted, some
 from wilkins_shared.tables.asking import amount
 from wilkins_shared.tables.files.grid import Grid
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice, Measure
-
-_SHOWN = 8
 
 
 class Aside(NamedTuple):
@@ -118,11 +117,3 @@ def _span(measure: Measure) -> str:
         ends = ends[np.isfinite(ends)]
         return f"{amount(ends.min())} to {amount(ends.max(), measure.unit)}, with open ranges"
     return f"{amount(low)} to {amount(high, measure.unit)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def some(texts: Sequence[str], shown: int = _SHOWN) -> str:
-    return ", ".join(texts[:shown]) + f" and {len(texts) - shown:,} more" * (len(texts) > shown)

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted, some
 from wilkins_shared.tables.asking import is_yes_no_question
 from wilkins_shared.tables.files.delimited import SEPARATORS
 from wilkins_shared.tables.files.grid import TOP_ROWS, Grid
@@ -50,14 +51,16 @@ def read_item_list(path: Path, header: bool | None = None) -> list[str] | None:
     if len(distinct) < 2:
         raise InvalidInput(f"{path} needs at least two items, one on each line.")
     if len(distinct) < len(names):
-        log.warning("%s repeats a name %d time(s). Each is used once.", path, len(names) - len(distinct))
+        log.warning(
+            "%s repeats a name %s. Each is used once.", path, counted(len(names) - len(distinct), "time")
+        )
     try:
         items = Pool(distinct.values(), "item").names
     except InvalidInput as error:
         raise InvalidInput(f"{path}: {error}") from error
     if titles:
-        more = f" and {len(titles) - 1} more" if titles[1:] else ""
-        remark = f"under the heading {titles[0][:40]!r}{more}. If that is an item, pass --no-header"
+        headings = some([repr(title[:40]) for title in titles], 1)
+        remark = f"under the heading {headings}. If that is an item, pass --no-header"
     else:
         remark = f"of which the first is {items[0][:40]!r}. If that is a heading, pass --header"
     log.info("%s: a list of %s items, %s.", path, f"{len(items):,}", remark)

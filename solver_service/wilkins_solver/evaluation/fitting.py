@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import some
 from wilkins_shared.tables.names import Pool, name_key
 from wilkins_shared.tables.table import Table
 
@@ -17,8 +18,7 @@ def fit_table(table: Table, items: Iterable[str], questions: Iterable[str]) -> T
     known = table.select(_shared(table.item_pool, item_pool), _shared(table.question_pool, question_pool))
     new_items = [name for name in item_pool.names if name not in table.item_pool]
     if new_items:
-        more = f" and {len(new_items) - NAMES_SHOWN} more" if len(new_items) > NAMES_SHOWN else ""
-        listed = ", ".join(new_items[:NAMES_SHOWN]) + more
+        listed = some(new_items, NAMES_SHOWN)
         warnings.warn(
             f"The table has no answers for: {listed}. They can only be guessed blind.", stacklevel=2
         )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import NO, YES, Table
 from wilkins_shared.tables.traits import Choice, Measure
@@ -172,7 +173,7 @@ def describe_cases(report: CaseReport) -> str:
             f"The table lacks {listed(report.unknown_items)}, where the right answer is {NONE_OF_THESE}."
         )
     return (
-        f"{report.cases:,} cases: {report.right:.1%} right, {report.claimed:.1%} claimed, "
+        f"{counted(report.cases, 'case')}: {report.right:.1%} right, {report.claimed:.1%} claimed, "
         f"{report.mean_questions:.1f} questions on average.\n"
         f"{report.identified:,} identified ({report.wrongly_identified:,} wrongly), "
         f"{report.undecided:,} undecided, {report.none_of_these:,} {NONE_OF_THESE}.\n\n"

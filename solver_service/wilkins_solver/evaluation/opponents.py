@@ -33,7 +33,7 @@ class Opponent:
     margin_noise: float = 0.0
     origin: Origin | None = None
 
-    def answers_as(self, table: Table) -> bool:
+    def is_known_to_match(self, table: Table) -> bool:
         """Whether every answer is known to be the one in `table`."""
         if self.origin is not None:
             return is_from_store_of(table, self.origin)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.failures import Failure
 from wilkins_shared.game import Rules
+from wilkins_shared.phrases import counted
 from wilkins_shared.storage.files import atomic_write
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.curves import noise_curves
@@ -161,8 +162,8 @@ class Evaluation:
                 items_of.setdefault(Failure(row["error"], row["error_at"]), []).append(row["item"])
         commonest = sorted(items_of.items(), key=lambda pair: -len(pair[1]))[:ERRORS_SHOWN]
         return [
-            *([f"{name} was interrupted after {self.n} games."] if self.interrupted else []),
-            *([f"{name} failed in {self.errors} of {self.n} games:"] if commonest else []),
+            *([f"{name} was interrupted after {counted(self.n, 'game')}."] if self.interrupted else []),
+            *([f"{name} failed in {self.errors} of {counted(self.n, 'game')}:"] if commonest else []),
             *(f"  {len(items)} × {failure}, hiding {listed(items)}" for failure, items in commonest),
         ]
 

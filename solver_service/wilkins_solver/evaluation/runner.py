@@ -6,6 +6,7 @@ from dataclasses import replace
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
+from wilkins_shared.phrases import counted
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.baselines import Cheat, FixedQuestions, GreedySplit, baseline
 from wilkins_solver.evaluation.games import (
@@ -29,7 +30,8 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C, with the games that were played before it."""
 
     def __init__(self, result: Evaluation) -> None:
-        super().__init__(f"after {result.n} games, which score {result.mean_score:.4f}: see its `result`")
+        games = counted(result.n, "game")
+        super().__init__(f"after {games}, with a score of {result.mean_score:.4f}: see its `result`")
         self.result = result
 
 
@@ -80,12 +82,12 @@ def evaluate(
     # Only our own solutions are known to play from a table, and to be unchanged by playing again.
     own_table = solution.table if isinstance(solution, Solver | FixedQuestions | GreedySplit) else None
     table = opponent.table or own_table
-    exact = table is not None and opponent.answers_as(table)
+    exact = table is not None and opponent.is_known_to_match(table)
     if table is not None and all(game.weight == 1 for game in games):
         table = replace(table, priors=None)
     result = Evaluation(rows, opponent.description, opponent.rules, solution, table, opponent.noise, exact)
     result = replace(result, reference=table, time_limit=time_limit, play_seconds=seconds)
-    result = replace(result, own_oracle=own_table is not None and opponent.answers_as(own_table))
+    result = replace(result, own_oracle=own_table is not None and opponent.is_known_to_match(own_table))
     if interrupted:
         raise Interrupted(replace(result, interrupted=len(rows) < len(games)))
     if own_table is None or not result.own_oracle:

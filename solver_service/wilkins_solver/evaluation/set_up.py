@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from wilkins_shared.phrases import noun_for
 from wilkins_solver.evaluation.layout import listed
 
 CONTEST_SECONDS = 20 * 60
@@ -67,7 +68,7 @@ class LeftOut:
     def notes(self, name: str) -> list[str]:
         kinds = {"": self.cells, "parts of ": self.parts_of}
         phrases = [
-            f"{kind}cell{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+            f"{kind}{noun_for(len(numbers), 'cell')} {', '.join(map(str, numbers))}"
             for kind, numbers in kinds.items()
             if numbers
         ]

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 
 from wilkins_shared.errors import Conflict, NotInPool
+from wilkins_shared.phrases import counted, some
 from wilkins_shared.tables.names import Pool
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
@@ -41,10 +42,10 @@ class PoolMatch:
         sentences = []
         for overlap, verb in ((self.items, "hide"), (self.questions, "answer")):
             if overlap.lacking:
-                count, examples = _count(overlap.lacking, overlap.kind), _examples(overlap.lacking)
+                count, examples = counted(len(overlap.lacking), overlap.kind), _examples(overlap.lacking)
                 sentences.append(f"The host can {verb} {count} that the table lacks: {examples}.")
             if overlap.surplus:
-                count, examples = _count(overlap.surplus, overlap.kind), _examples(overlap.surplus)
+                count, examples = counted(len(overlap.surplus), overlap.kind), _examples(overlap.surplus)
                 sentences.append(f"The table has {count} that the host lacks: {examples}.")
         return " ".join(sentences)
 
@@ -71,15 +72,10 @@ class PoolMatch:
 def narrow(table: Table, pools: Pools) -> Table:
     """The part of `table` that the operator's own pools name. It must have all of them."""
     overlaps = Overlap(table.item_pool, pools.items), Overlap(table.question_pool, pools.questions)
-    if gaps := [f"{_count(o.lacking, o.kind)} ({_examples(o.lacking)})" for o in overlaps if o.lacking]:
+    if gaps := [f"{counted(len(o.lacking), o.kind)} ({_examples(o.lacking)})" for o in overlaps if o.lacking]:
         raise NotInPool(f"The table does not fit --pools: it lacks {' and '.join(gaps)}.")
     return table.select(pools.items.names, pools.questions.names)
 
 
-def _count(names: list[str], kind: str) -> str:
-    return f"{len(names):,} {kind}{'s' * (len(names) > 1)}"
-
-
 def _examples(names: list[str]) -> str:
-    shown = ", ".join(repr(name[:100]) for name in names[:EXAMPLES])
-    return f"{shown} and {len(names) - EXAMPLES:,} more" if len(names) > EXAMPLES else shown
+    return some([repr(name[:100]) for name in names], EXAMPLES)

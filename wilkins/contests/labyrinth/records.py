@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted
 from wilkins_shared.tables.formats import TOP_ROWS, place, plain_spelling, read_number, read_rows
 
 Value = TypeVar("Value")
@@ -67,7 +68,9 @@ class Records:
             raise InvalidInput(f"{path} has no rows below its header.")
         for number, cells in self.rows:
             if any(cells[len(self.headings) :]) or any(self.headings[len(cells) :]):
-                raise InvalidInput(f"{path}, row {number} has {len(cells)} cells, not {len(self.headings)}.")
+                raise InvalidInput(
+                    f"{path}, row {number} has {counted(len(cells), 'cell')}, not {len(self.headings)}."
+                )
 
     def columns(self, role: str, also: Sequence[str] = ()) -> list[int]:
         """Every column that could play `role`, likeliest first."""

@@ -16,8 +16,8 @@ from wilkins_shared.tables.files.matrix import (
     Rule,
     State,
     Taxon,
-    counted,
     plain_text,
+    unused,
 )
 
 Line = tuple[schema.Taxon, ...]  # from the top of the tree down to a taxon
@@ -69,8 +69,8 @@ class _Reader:
         groups = sum(
             bool(line[-1].children) and not any(each.is_end_point for each in line) for line in lines
         )
-        self.left_out += counted(groups, "group", "groups", "of taxa")
-        self.left_out += counted(forms_within, "name", "names", "below an end point")
+        self.left_out += unused(groups, "group", "of taxa")
+        self.left_out += unused(forms_within, "name", "below an end point")
         return Matrix(list(map(self._taxon, items.values())), list(self.characters.values()), self.left_out)
 
     def _text(self, text: schema.Text) -> str:
@@ -136,8 +136,8 @@ class _Reader:
             if each.frequency or not each.geography:
                 values = stated[each.taxon].setdefault(character, {})
                 values[value] = max(each.frequency, values.get(value, 0))
-        self.left_out += counted(loose, "statement", "statements", "about what the key does not define")
-        self.left_out += counted(regional, "region", "regions", "to which a statement is limited")
+        self.left_out += unused(loose, "statement", "about what the key does not define")
+        self.left_out += unused(regional, "region", "to which a statement is limited")
         return stated
 
     def _add_premise(self, character: Character, premise: Any) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from wilkins_shared.errors import InvalidInput, TooLarge
 from wilkins_shared.tables.assembly import Key
 from wilkins_shared.tables.files.grid import TOP_ROWS, Grid
-from wilkins_shared.tables.files.matrix import Matrix, counted, key_of
+from wilkins_shared.tables.files.matrix import Matrix, key_of, unused
 from wilkins_shared.tables.files.sdd import read_sdd
 from wilkins_shared.tables.files.source import Source
 from wilkins_shared.tables.files.xper import is_xper, read_xper, read_xper_text, xper_delimiter
@@ -58,7 +58,7 @@ def read_key_sheet(grid: Grid) -> Key | None:
     def read() -> Matrix:
         matrix = read_xper({number: cells(row) for row, number in enumerate(grid.numbers)})
         hidden = len(grid.marks.hidden_rows) + len(grid.marks.hidden_columns)
-        matrix.left_out += counted(hidden, "row or column", "rows or columns", "that the workbook hides")
+        matrix.left_out += unused(hidden, "row or column", "that the workbook hides", "rows or columns")
         return matrix
 
     if grid.separator is None and is_xper(list(map(cells, range(len(grid.numbers))[:TOP_ROWS]))):

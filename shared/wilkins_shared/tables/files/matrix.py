@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted
 from wilkins_shared.tables.addresses import picture_path, web_link
 from wilkins_shared.tables.asking import ONE_OF_SEVERAL, Asked, ask_choice, ask_measure
 from wilkins_shared.tables.assembly import Key, assemble, distinct_name
@@ -111,14 +112,14 @@ def key_of(matrix: Matrix, format_name: str, path: Path) -> Key:
     left_out = [
         *matrix.left_out,
         *(f"the unscored character {each.name!r}" for each in matrix.characters if each not in headings),
-        *counted(len(elsewhere), "picture or page", "pictures or pages", "that Wilkins would have to fetch"),
+        *unused(len(elsewhere), "picture or page", "that Wilkins would have to fetch", "pictures or pages"),
     ]
     return Key(format_name, replace(table, notes=notes), left_out)
 
 
-def counted(count: int, one: str, several: str, rest: str) -> list[str]:
+def unused(count: int, one: str, rest: str, several: str = "") -> list[str]:
     """A phrase for `left_out`, unless there is nothing to count."""
-    return [f"{count:,} {one if count == 1 else several} {rest}"] if count else []
+    return [f"{counted(count, one, several)} {rest}"] if count else []
 
 
 def plain_text(markup: str) -> str:

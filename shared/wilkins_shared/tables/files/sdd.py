@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.files.matrix import Character, Matrix, Rule, State, Taxon, counted
+from wilkins_shared.tables.files.matrix import Character, Matrix, Rule, State, Taxon, unused
 from wilkins_shared.tables.files.sdd_cells import Cells
 from wilkins_shared.tables.files.sdd_document import Document
 from wilkins_shared.tables.names import name_key
@@ -49,12 +49,12 @@ class _Reader:
                 stated = self._stated(description) | stated
             for key, cells in stated.items():
                 self._score(key, number, taxon.name, cells)
-        for path, one, several, rest in (
-            (".//SummaryData//Note", "note", "notes", "on cells"),
-            (".//SummaryData//Rating", "rating", "ratings", "of characters"),
-            (".//IdentificationKey", "key", "keys", "of numbered steps"),
+        for path, noun, rest in (
+            (".//SummaryData//Note", "note", "on cells"),
+            (".//SummaryData//Rating", "rating", "of characters"),
+            (".//IdentificationKey", "key", "of numbered steps"),
         ):
-            self.left_out += counted(len(self.dataset.findall(path)), one, several, rest)
+            self.left_out += unused(len(self.dataset.findall(path)), noun, rest)
         return Matrix(taxa, list(self.characters.values()), [*self.left_out, *self.cells.left_out])
 
     def _character_names(self) -> dict[str, str]:

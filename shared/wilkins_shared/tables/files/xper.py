@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted
 from wilkins_shared.tables.files.matrix import PLAIN, Character, Matrix, State, Taxon, plain_text
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.traits import NOT_APPLICABLE
@@ -51,7 +52,9 @@ def read_xper(rows: dict[int, list[str]]) -> Matrix:
     header = rows.pop(min(rows))
     for number, row in rows.items():
         if len(row) != len(header):
-            raise InvalidInput(f"Row {number} has {len(row)} cells, but the header has {len(header)}.")
+            raise InvalidInput(
+                f"Row {number} has {counted(len(row), 'cell')}, but the header has {len(header)}."
+            )
         if not plain_text(row[0]):
             raise InvalidInput(f"Row {number} has no name in its first cell.")
     matrix = Matrix([Taxon(plain_text(row[0])) for row in rows.values()], [])

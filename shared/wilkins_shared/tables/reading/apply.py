@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput, TooLarge
-from wilkins_shared.tables.account import Account, Aside, some
+from wilkins_shared.phrases import counted, some
+from wilkins_shared.tables.account import Account, Aside
 from wilkins_shared.tables.addresses import picture_path, web_link
 from wilkins_shared.tables.asking import Asked
 from wilkins_shared.tables.assembly import OnlyItems, assemble, distinct_name
@@ -222,8 +223,8 @@ def _with_record(table: Table, columns: Columns, items: list[str]) -> Table:
     table, strays = with_record(table, entries, {each.says("part of") for each in columns.having("yes/no")})
     if strays:
         columns.account.warn(
-            f"the column {record[0].heading!r} names {len(strays):,} question(s) that the sheet no longer "
-            f"asks, such as {strays[0][:80]!r}. If one was reworded, reword it there too, or its cells will "
-            "count as a person's. If it was deleted, all is well."
+            f"the column {record[0].heading!r} names {counted(len(strays), 'question')} that the sheet no "
+            f"longer asks, such as {strays[0][:80]!r}. If one was reworded, reword it there too, or its "
+            "cells will count as a person's. If it was deleted, all is well."
         )
     return table

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.account import Account, some
+from wilkins_shared.phrases import some
+from wilkins_shared.tables.account import Account
 from wilkins_shared.tables.assembly import Key, OnlyItems
 from wilkins_shared.tables.files.book import Book, open_book
 from wilkins_shared.tables.files.key_formats import read_key_sheet

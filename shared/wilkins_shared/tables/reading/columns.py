@@ -10,7 +10,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_shared.tables.account import Account, Aside, ColumnLine, some
+from wilkins_shared.phrases import some
+from wilkins_shared.tables.account import Account, Aside, ColumnLine
 from wilkins_shared.tables.addresses import picture_path
 from wilkins_shared.tables.asking import ONE_OF_SEVERAL, Asked, Floats, ask_choice, ask_measure
 from wilkins_shared.tables.files.grid import UNSAVED, letters

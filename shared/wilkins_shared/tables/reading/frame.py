@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.tables.account import some
+from wilkins_shared.phrases import some
 from wilkins_shared.tables.files.grid import Address, Grid, letters, place
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.reading.cells import Cell, parse, plain_spelling, unescape_name

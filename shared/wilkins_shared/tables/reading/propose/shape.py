@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput
+from wilkins_shared.phrases import counted
 from wilkins_shared.tables.files.book import Book
 from wilkins_shared.tables.files.grid import TOP_ROWS, Grid, letters, place
 from wilkins_shared.tables.reading.cells import ITEM_HEADINGS, Cell, parse
@@ -189,7 +190,7 @@ def _doubt_lengths(
     if column < len(cells):
         cause = f"{cells[column][:80]!r} lies beyond the header. Does a cell hold an unquoted separator?"
     else:
-        cause = f"the row ends after {len(cells)} cells, but the header has {len(headings)}."
+        cause = f"the row ends after {counted(len(cells), 'cell')}, but the header has {len(headings)}."
         cause += " Is a quotation mark left open?" * is_unclosed
     ragged: Guess = (
         "a short row ends in blanks, and what lies beyond the header is left out",
