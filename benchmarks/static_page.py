@@ -15,11 +15,12 @@ from playwright.sync_api import Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.export.page.twins import twin_game
+from tests.export.page.test_twin import TIE
+from tests.export.page.twins import Turn, twin_game, worth
 from tests.solver.games.playing import small_table
 from wilkins import Table
 from wilkins.export.page.document import MAX_CELLS, MAX_ITEMS, MAX_QUESTIONS, static_page
-from wilkins_solver.games.actions import local_actions
+from wilkins_solver.games.actions import Actions, local_actions
 
 MOVE = """async (luck) => {
   const offered = [...document.querySelectorAll("#begin, #answers button, #options > button")];
@@ -52,17 +53,26 @@ def move_times(page: Page, moves: int) -> np.ndarray:
     return np.array(times)
 
 
+def is_tie(actions: Actions, turn: Turn) -> bool:
+    """Whether the two moves differ, and are worth the same but for rounding."""
+    ours, theirs = turn.session.advice.move, turn.page_move
+    if turn.agrees or not (ours and theirs and ours.kind == theirs.kind):
+        return False
+    return abs(worth(actions, turn.session, ours) - worth(actions, turn.session, theirs)) < TIE
+
+
 def measure(page: Page, name: str, table: Table, folder: Path, games: int, moves: int) -> None:
     size = (folder / "page.html").write_bytes(static_page(table).html.encode())
     page.goto((folder / "page.html").as_uri())
     page.wait_for_selector("#begin")
     times, rng = move_times(page, moves), np.random.default_rng(0)
     with local_actions(table) as actions:
-        same = [turn.agrees for _ in range(games) for turn in twin_game(page, actions, table, rng)]
+        turns = [turn for _ in range(games) for turn in twin_game(page, actions, table, rng)]
+        same, ties = sum(turn.agrees for turn in turns), sum(is_tie(actions, turn) for turn in turns)
     wall, processor = (f"{np.median(each):3.0f}, at most {each.max():3.0f}" for each in times.T)
     print(
         f"{name:22}{table.shape!s:14}{size / 1e6:.2f} MB   ms a move: processor {processor}; wall {wall}   "
-        f"same moves: {sum(same)} of {len(same)}",
+        f"same moves: {same} of {len(turns)}, and {ties} tied",
         flush=True,
     )
 
