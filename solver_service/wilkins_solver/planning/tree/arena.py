@@ -7,14 +7,14 @@ being true and of reaching this point. The value of a tree is then the plain sum
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from wilkins_shared.game import COST_TOLERANCE
+from wilkins_solver.planning.machine_code import machine_code
 from wilkins_solver.planning.problem import Problem
 
 # Nothing allocates, so reference counting is off: on these tuples of arrays it would double the time.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+kernel = machine_code(nogil=True, error_model="numpy", _nrt=False)
 
 MAX_DEPTH = 256
 MAX_WIDTH = 64

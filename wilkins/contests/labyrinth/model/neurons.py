@@ -7,10 +7,10 @@ split into a candidate's part and a probe's, so its loops are compiled.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from wilkins.contests.labyrinth.model.terms import Backward
 from wilkins.contests.labyrinth.model.variational import Array, Block
+from wilkins_solver.planning.machine_code import machine_code
 
 ROUNDING = np.float32(0.25)
 HALF, ONE = np.float32(0.5), np.float32(1)
@@ -41,13 +41,13 @@ class Neurons:
         return _forward(left, right, heights), backward
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@machine_code(fastmath=True, inline="always")
 def _hinge(value: np.float32) -> tuple[np.float32, np.float32]:
     slope = min(max(value * (ONE / ROUNDING), -ONE), ONE)
     return slope * (value - HALF * ROUNDING * slope) - ONE, slope
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@machine_code(fastmath=True, nogil=True)
 def _forward(left: Array, right: Array, heights: Array) -> Array:
     signal = np.zeros((left.shape[1], right.shape[1]), np.float32)
     for candidate in range(left.shape[1]):
@@ -58,7 +58,7 @@ def _forward(left: Array, right: Array, heights: Array) -> Array:
     return signal
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@machine_code(fastmath=True, nogil=True)
 def _backward(left: Array, right: Array, slope: Array) -> tuple[Array, Array, Array]:
     by_left, by_right = np.zeros(left.shape, np.float32), np.zeros(right.shape, np.float32)
     by_height = np.zeros(len(left), np.float32)
