@@ -51,6 +51,11 @@ class Actions:
         hiding = hider.hide(request.budget) if hider else None
         usual = PERSON_BUDGET if person and self._budget == Rules().budget else self._budget
         budget = hiding.game.budget if hiding else request.budget or usual
+        if person and table.costs is not None and (cheapest := table.costs.min()) > budget:
+            raise InvalidInput(
+                f"A budget of {budget} pays for no question, since the cheapest costs {cheapest:g} moves. "
+                "Raise the budget, or lower the table's costs."
+            )
         usual_slip = CASE_SLIP if request.identify and table.cases else DEFAULT_SLIP
         setup = Setup(
             strategy=self._playbooks.best(hiding.game if hiding else request),

@@ -17,12 +17,12 @@ from wilkins_shared.errors import (
     TurnConflict,
     WilkinsError,
 )
-from wilkins_shared.game import MAX_BUDGET
+from wilkins_shared.game import MAX_BUDGET, Rules
 from wilkins_shared.interactors import RemoteInteractor
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
-from wilkins_shared.wire import Origin, Turn
+from wilkins_shared.wire import OracleInfo, Turn
 from wilkins_solver.games.hosts import Host, using_own_token
 from wilkins_solver.games.loop import move_named, play_game, step_from_reply
 from wilkins_solver.games.pool_match import PoolMatch
@@ -46,7 +46,7 @@ class Seat:
     """A host as it was a moment ago, and the part of the table that can play there."""
 
     host: Host
-    origin: Origin
+    origin: OracleInfo
     match: PoolMatch
     playbooks: Playbooks
 
@@ -122,7 +122,8 @@ class RemotePlay:
         raise OracleFailure(f"The oracle at {seat.host.client.url} refuses turns that it has no record of.")
 
     def _play(self, seat: Seat, game: RemoteInteractor) -> SolvedGame:
-        strategy = seat.playbooks.best(game)
+        # For the host's usual budget, or each game's own would have a plan compiled.
+        strategy = seat.playbooks.best(game, Rules(seat.origin.budget, game.cost))
         if not game.is_done():
             book = seat.playbooks.open(strategy)
             play_game(book.table, book.problem, book.policy, game, _known_steps(book.table, game.history))

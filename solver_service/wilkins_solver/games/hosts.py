@@ -10,7 +10,7 @@ from wilkins_shared.errors import NotAnOracle, NotReady, OracleFailure, Unauthor
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
-from wilkins_shared.wire import Origin
+from wilkins_shared.wire import OracleInfo, Origin
 from wilkins_solver.games.pool_match import PoolMatch
 
 POLL_SECONDS = 3.0
@@ -25,7 +25,7 @@ class Host:
         self._check = check
         self._match: PoolMatch | None = None
 
-    def meet(self, table: Table) -> tuple[Origin, PoolMatch]:
+    def meet(self, table: Table) -> tuple[OracleInfo, PoolMatch]:
         """Ask who the host is now. It raises unless `table` can play there."""
         with using_own_token(self.client):
             origin, pools = self.client.info(), self.client.pools()

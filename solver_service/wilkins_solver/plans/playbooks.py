@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wilkins_shared.errors import Conflict
+from wilkins_shared.game import Rules
 from wilkins_shared.storage.files import adopt
 from wilkins_shared.tables.table import Table
 from wilkins_solver.answerers.assumed_noise import HasOrigin, assumed_noise
@@ -31,11 +32,11 @@ class Playbooks:
             adopt(self._path(name))
             table.save(self._path(name))  # for the planner's process, and for games that outlive it
 
-    def best(self, origin: HasOrigin | None = None) -> Strategy:
+    def best(self, origin: HasOrigin | None = None, rules: Rules | None = None) -> Strategy:
         """For a new game against `origin`: greedy at once, and the compiled plan as soon as it is ready."""
-        settings = self._settings
+        settings, rules = self._settings, rules or self._settings.rules
         rates = assumed_noise(self.table, origin, settings.noise, settings.margin_noise)
-        greedy = Strategy(self.table.digest, *rates, settings.rules.budget, settings.rules.move_cost)
+        greedy = Strategy(self.table.digest, *rates, rules.budget, rules.move_cost)
         if greedy in self._planned:
             return self._planned[greedy]
         problem = self.open(greedy).problem
