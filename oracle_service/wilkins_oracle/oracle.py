@@ -15,7 +15,6 @@ from wilkins_oracle.prompt import (
     CONTEST_TEMPLATE,
     checked_template,
     for_reading_by_words,
-    is_read_by_words,
     of_any_subject,
 )
 from wilkins_oracle.settings import OracleSettings
@@ -80,15 +79,6 @@ class Oracle:
         questions = {question: name_key(question) for question in {question for _, question in cells}}
         wanted = [(items[item], questions[question]) for item, question in cells]
         verdicts = self._verdicts(wanted, priority, gone)
-        if any_subject and self._asks_about_animals:
-            # Only a margin shows that the contest's answer was a word, and not the "no" of "I cannot know".
-            doubtful = {
-                (for_reading_by_words(cell[0]), cell[1]): cell
-                for cell, verdict in verdicts.items()
-                if verdict.parsed and verdict.margin is None and not is_read_by_words(CONTEST_TEMPLATE, cell)
-            }
-            for cell, verdict in self._verdicts(list(doubtful), priority, gone).items():
-                verdicts[doubtful[cell]] = verdict
         return [verdicts[cell] for cell in wanted]
 
     def write(
@@ -143,8 +133,10 @@ class Oracle:
                     self._info = self._info.model_copy(update={"notices": [*self._info.notices, notice]})
 
     def _item_key(self, item: str, any_subject: bool) -> str:
-        is_unknown = any_subject and self._asks_about_animals and item not in self.pools().items
-        return of_any_subject(name_key(item)) if is_unknown else name_key(item)
+        """The contest's answer will not do for any subject: it stops at the "No" of "No idea"."""
+        if not (any_subject and self._asks_about_animals):
+            return name_key(item)
+        return (for_reading_by_words if item in self.pools().items else of_any_subject)(name_key(item))
 
 
 def _check_served_model(engine: Engine, database: Database) -> None:

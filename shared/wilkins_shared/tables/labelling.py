@@ -7,7 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wilkins_shared.errors import InvalidInput
 from wilkins_shared.tables.table import BLANK_CELL, Table
+
+
+def refuse_made_up_answers(table: Table, engine: str | None) -> None:
+    """A table names one engine, so once another has added to it, the stub's answers would pass for its."""
+    has_any = table.model_labelled is None or table.model_labelled.any()
+    if table.manifest.engine == "stub" != engine and has_any:
+        raise InvalidInput(
+            "The table holds answers that the stub oracle made up. "
+            "Start from one without them, and give --out a new name."
+        )
 
 
 def with_model_columns(

@@ -2,7 +2,8 @@
 
 It is a last column, whose cell for an item reads `can it fly? = yes (+3.25); feathers = no`. So it moves with
 its row when the sheet is sorted, and leaves the answers as plain as a person's. Each entry repeats what the
-model said, which is how a cell that has been changed since is known to be a person's.
+model said, which is how a cell that has been changed since is known to be a person's. If the oracle
+ran no model, the cell ends by naming its engine: `feathers = no; oracle = stub`.
 """
 
 import re
@@ -22,6 +23,8 @@ _NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
 _ENTRY = re.compile(
     rf'\s*("(?:[^"]|"")*"|[^";=]+)\s*= *(yes|no|{_NUMBER})(?: \(([-+](?:{_NUMBER}|inf))\))?\s*(?:;|\Z)'
 )
+_NO_MODEL = ("stub", "recorded")
+_ENGINE = re.compile(rf";\s*oracle *= *({'|'.join(_NO_MODEL)})\s*\Z")
 
 Entry = tuple[str, float, float]  # a question, the model's chance of yes, and its margin
 
@@ -30,14 +33,15 @@ def record_columns(table: Table) -> list[list[str]]:
     """[column, item] of texts: none for a table with no record, and otherwise as few as hold it."""
     if table.model_labelled is None:
         return []
-    rows = []
+    engine, rows = table.manifest.engine, []
+    ending = f"; oracle = {engine}" * (engine in _NO_MODEL)
     for row, labelled in enumerate(table.model_labelled):
         cells = [""]
         for entry in _entries(table, row, np.flatnonzero(labelled).tolist()):
             if len(cells[-1]) + len(entry) > _LONGEST_CELL:
                 cells.append("")
             cells[-1] += f"; {entry}" if cells[-1] else entry
-        rows.append(cells)
+        rows.append([cell and cell + ending for cell in cells])
     return [
         [cells[part] if part < len(cells) else "" for cells in rows] for part in range(max(map(len, rows)))
     ]
@@ -60,8 +64,14 @@ def is_record(heading: str, texts: Iterable[str], is_ignored: bool) -> bool:
     return any(map(_ENTRY.match, texts)) or (is_ignored and not texts)
 
 
+def named_engine(texts: Iterable[str]) -> str | None:
+    """The stub, if any cell of a record names it, and otherwise the engine that one names."""
+    named = {found[1] for found in map(_ENGINE.search, texts) if found}
+    return next((engine for engine in _NO_MODEL if engine in named), None)
+
+
 def read_entries(text: str) -> list[Entry] | None:
-    entries, position = [], 0
+    text, entries, position = _ENGINE.sub("", text), [], 0
     while position < len(text):
         if not (entry := _ENTRY.match(text, position)):
             return None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wilkins_shared.client import OracleClient
+from wilkins_shared.tables.labelling import refuse_made_up_answers
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice
 from wilkins_solver.building.blanks import Blanks
@@ -38,6 +39,7 @@ def fill_blanks(
     """`save` gets the table as it grows, and once more however the work ends."""
     wording = _wording(table, oracle)
     fleet = Fleet([oracle], any_subject=True)
+    refuse_made_up_answers(table, fleet.manifest.engine)
     rows, columns = np.nonzero(table.blanks & [text in wording for text in table.questions])
     blanks, origin, filled = Blanks(table), fleet.manifest, table
 

@@ -20,7 +20,7 @@ from wilkins_shared.tables.reading.columns import Columns
 from wilkins_shared.tables.reading.frame import HEADER, Column, Frame, arrange
 from wilkins_shared.tables.reading.options import NOTE_ROLES, Doubt, Guess
 from wilkins_shared.tables.reading.reading import Reading
-from wilkins_shared.tables.record import Entry, read_entries, with_record
+from wilkins_shared.tables.record import Entry, named_engine, read_entries, with_record
 from wilkins_shared.tables.table import Table
 
 _TOO_LONG = f"is over the limit of {MAX_NAME_LENGTH} characters."
@@ -227,4 +227,5 @@ def _with_record(table: Table, columns: Columns, items: list[str]) -> Table:
             f"longer asks, such as {strays[0][:80]!r}. If one was reworded, reword it there too, or its "
             "cells will count as a person's. If it was deleted, all is well."
         )
-    return table
+    engine = named_engine(cell.text for each in record for cell in each.filled)
+    return replace(table, manifest=replace(table.manifest, engine=engine)) if engine else table

@@ -10,6 +10,7 @@ from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
 from wilkins_shared.tables.assembly import OnlyItems
 from wilkins_shared.tables.formats import read_item_list
+from wilkins_shared.tables.labelling import refuse_made_up_answers
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.saving import paced_saves
 from wilkins_solver.building.suggesting.growing import GrowingTable
@@ -74,6 +75,8 @@ def _search(
     items, info = start.items if start else listed, oracle.info()
     if len(items) < 2:
         raise InvalidInput(f"{source} reads as a table of one item. A list needs one item on each line.")
+    if start:
+        refuse_made_up_answers(start, info.engine)
     journal_path = out.with_name(f"{out.name}.journal")
     journal = Journal(journal_path, info.oracle_id, items)
     if copy.is_afresh:  # what it lacks was not removed by hand
