@@ -62,7 +62,7 @@ class AnswerStore:
             (self._key(cell), *verdict, None if self._in_pools(cell) else now + position)
             for position, (cell, verdict) in enumerate(verdicts.items())
         )
-        with self._database.transaction() as connection:
+        with self._database.transaction(durable=True) as connection:
             if self._database.insert_absent(connection, _answers, rows) < len(rows):
                 verdicts = verdicts | self._look_up(connection, list(verdicts))
             self._cached_since_trim += sum(cached_at is not None for *_, cached_at in rows)

@@ -44,9 +44,10 @@ class Batcher:
         inputs: Sequence[Hashable],
         priority: Priority,
         gone: threading.Event | None = None,
+        extra_seconds: float = 0.0,
     ) -> dict[Any, Any]:
         """Wait for each input's result. Once `gone` is set, the inputs that still wait leave the queue."""
-        job = Job(prepare, list(inputs), len(inputs))
+        job = Job(prepare, list(inputs), len(inputs), extra_seconds)
         with self._changed:
             self._check_room(len(inputs), priority)
             self._queues[priority].append(job)
@@ -125,7 +126,7 @@ class Batcher:
 
     def _attempt(self, batch: Batch, *steps: Callable[[], None], then: Callable[[Batch], None]) -> None:
         failure = None
-        self._busy_since[batch] = time.monotonic()
+        self._busy_since[batch] = time.monotonic() + batch.extra_seconds
         try:
             for step in steps:
                 step()

@@ -38,6 +38,7 @@ class Job:
     prepare: Prepare
     waiting: list[Hashable]  # the inputs that are in no batch yet
     unanswered: int
+    extra_seconds: float = 0.0  # that its batches may take beyond the timeout
     results: dict[Any, Any] = field(default_factory=dict)
     is_suspect: bool = False  # it was in a batch with a bad input, and now goes alone
     failure: Exception | None = None
@@ -47,6 +48,7 @@ class Job:
 class Batch:
     def __init__(self, shares: dict[Job, list[Hashable]], is_bulk: bool) -> None:
         self.shares, self.is_bulk, self.has_run = shares, is_bulk, False
+        self.extra_seconds = max(job.extra_seconds for job in shares)
         self.inputs = [each for share in shares.values() for each in share]
 
     def prepare(self) -> None:

@@ -91,7 +91,8 @@ class Oracle:
                 "--engine transformers, vllm, remote or chat."
             )
         writing = partial(Writing, self.watchdog, max_tokens)
-        texts = self._batcher.submit(writing, list(dict.fromkeys(prompts)), Priority.BULK, gone)
+        extra_seconds = self.watchdog.extra_seconds(max_tokens)
+        texts = self._batcher.submit(writing, [*dict.fromkeys(prompts)], Priority.BULK, gone, extra_seconds)
         return [texts[prompt] for prompt in prompts]
 
     def ask(self, cell: Cell, gone: threading.Event) -> Verdict:

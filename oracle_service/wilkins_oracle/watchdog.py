@@ -22,6 +22,7 @@ TICK_SECONDS = 0.25
 RETRY_SECONDS = 1.0  # from a failure to the next probe
 IDLE_SECONDS = (5.0, 60.0)  # the least and the most between probes of an engine that has no other work
 PROBE_SHARE = 0.01  # of an idle engine's time
+TOKENS_PER_TIMEOUT = 10  # of a written text
 
 Result = TypeVar("Result")
 
@@ -49,7 +50,12 @@ class Watchdog:
         return partial(self._call, lambda: _checked(compute(), len(cells)))
 
     def write(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
-        return self._call(partial(cast(Writer, self._engine).write, prompts, max_tokens))
+        write = partial(cast(Writer, self._engine).write, prompts, max_tokens)
+        return self._call(write, self.extra_seconds(max_tokens))
+
+    def extra_seconds(self, max_tokens: int) -> float:
+        """What writing gets beyond the timeout, which is set for replies of a word or two."""
+        return self._timeout * ((max_tokens - 1) // TOKENS_PER_TIMEOUT)
 
     def check(self) -> None:
         """Raise while the engine is hung or down. Anyone may read the message, so it quotes no engine."""
@@ -71,14 +77,16 @@ class Watchdog:
         self._closed.set()
         self._engine.close()
 
-    def _call(self, call: Callable[[], Result]) -> Result:
+    def _call(self, call: Callable[[], Result], extra_seconds: float = 0.0) -> Result:
         with self._turn:
-            self._busy_since = time.monotonic()
+            self._busy_since = time.monotonic() + extra_seconds
             try:
                 with _engine_errors():
                     result = call()
                 if time.monotonic() - self._busy_since > self._timeout:
-                    raise EngineFailure(f"The engine took over the limit of {self._timeout:g} s.")
+                    raise EngineFailure(
+                        f"The engine took over the limit of {self._timeout + extra_seconds:g} s."
+                    )
             except EngineFailure:
                 self._in_doubt = True
                 self._probe_at = min(self._probe_at, time.monotonic() + RETRY_SECONDS)

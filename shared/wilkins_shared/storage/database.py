@@ -48,9 +48,13 @@ class Database:
         return cls(sa.URL.create("sqlite", database=str(default_file)).render_as_string())
 
     @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
+    def transaction(self, *, durable: bool = False) -> Iterator[sa.Connection]:
+        """Only a `durable` one waits for SQLite's disk, and so is sure to outlast a power cut."""
         try:
             with self._engine.begin() as connection:
+                if self._is_sqlite and connection.info.get("durable", False) != durable:
+                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                    connection.info["durable"] = durable
                 yield connection
         except sa.exc.IntegrityError:
             raise  # a lost race, which callers expect
