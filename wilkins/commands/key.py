@@ -26,7 +26,7 @@ def export_key(
     from wilkins.export.key import MAX_STEPS, numbered_key
     from wilkins.export.key_formats import FORMATS, OPENING, introduction
     from wilkins.export.notice import origin
-    from wilkins_shared.storage.files import atomic_write
+    from wilkins_shared.storage.files import atomic_write, is_same_file
     from wilkins_shared.tables.formats import read_bytes
     from wilkins_shared.tables.table import Table
     from wilkins_shared.tables.traits import Choice
@@ -35,7 +35,7 @@ def export_key(
         raise InvalidInput(f"Cannot write a key as {out}: its name must end in .md or .html.")
     if not 0 <= ignore_below <= 0.5:
         raise InvalidInput(f"--ignore-below must be a chance from 0 to 0.5, not {ignore_below}.")
-    if out.exists() and source.exists() and out.samefile(source):
+    if is_same_file(out, source):
         raise InvalidInput(f"{out} is the table itself. Choose another name, so that it is kept.")
     if out.suffix.lower() == ".md" and out.is_file() and OPENING.encode() not in read_bytes(out):
         raise InvalidInput(f"{out} exists and is no key, so it may be your list. Choose another name.")

@@ -49,12 +49,13 @@ def learn(
     """Make a new version of a table from the games that players have confirmed."""
     from wilkins.bundled import bundled_table
     from wilkins_shared.storage.database import Database
+    from wilkins_shared.storage.files import is_same_file
     from wilkins_shared.tables.table import Table
     from wilkins_solver.answerers.learning import learn_from
     from wilkins_solver.games.confirmed import ConfirmedGames
     from wilkins_solver.service import DATABASE_FILE
 
-    if table and out.exists() and table.exists() and out.samefile(table):
+    if table and is_same_file(out, table):
         raise InvalidInput(f"Give --out another name than {table}, so that the old version is kept.")
     if not database_url and not (data_dir / DATABASE_FILE).exists():
         raise InvalidInput(f"{data_dir} holds no games. Give the solver's --data-dir or --database-url.")

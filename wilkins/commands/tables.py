@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wilkins.commands.common import BudgetOption, JsonFlag, MoveCostOption, NoiseOption, TokenOption, report
+from wilkins.commands.labelling import warn_of_pictures_left_behind
 from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
@@ -81,10 +82,11 @@ def convert(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a table in another format, or say how to read a file that could mean two things."""
+    from wilkins_shared.storage.files import is_same_file
     from wilkins_shared.tables.formats import Ambiguous
     from wilkins_shared.tables.table import Table
 
-    if source.exists() and target.exists() and target.samefile(source):
+    if is_same_file(target, source):
         raise InvalidInput(
             f"{target} is the file that is being read. Choose another name, so that it is kept."
         )
@@ -112,8 +114,7 @@ def convert(
     except Ambiguous as refusal:
         raise refusal.writing_to(target) from None
     table.save(target)
-    if table.notes.pictures and target.resolve().parent != source.resolve().parent:
-        log.warning("Pictures are looked for beside the table, so copy them to %s.", target.resolve().parent)
+    warn_of_pictures_left_behind(table, source, target)
     if table.margins is not None and target.suffix.lower() != ".npz":
         if table.model_labelled is None:
             log.warning("%s holds no margins and no manifest: only .npz does.", target)

@@ -63,6 +63,10 @@ def sign_as(command: str) -> None:
     _command = command
 
 
+def is_same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
 def adopt(path: Path) -> None:
     """Let `path` be replaced with no copy while it stays as it is, since nothing in it would be lost."""
     _replaceable[_real(path)] = _digest(path)

@@ -13,6 +13,7 @@ from wilkins_shared.errors import TooLarge
 from wilkins_shared.tables.asking import FEW_VALUES, amount, chances_of_reaching
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import NOT_APPLICABLE, Measure
+from wilkins_solver.planning.key import allowed_answers
 from wilkins_solver.planning.problem import Problem
 
 MAX_CHANCES = 20_000_000  # items × questions × the answers of the widest
@@ -66,21 +67,15 @@ def _questions(table: Table, ignore_below: float) -> Iterator[Question]:
             yield from _about_number(trait, table.may_lack(trait))
         elif 1 < len(trait.options) <= MOST_STATES:
             cells = table.chances((slice(None), list(map(table.question_pool.index, trait.questions))))
-            yield Question(trait.text, trait.options, _allowed(cells, ignore_below), trait.text)
+            yield Question(trait.text, trait.options, allowed_answers(cells, ignore_below), trait.text)
         else:
             continue
         covered.update(trait.questions)
     for column, text in enumerate(table.questions):
         if text not in covered:
             yes = table.chances((slice(None), column))
-            yield Question(text, ("yes", "no"), _allowed(np.stack([yes, 1 - yes], 1), ignore_below), text)
-
-
-def _allowed(cells: NDArray[np.floating], ignore_below: float) -> NDArray[np.floating]:
-    """A blank allows every answer alike, and so does a choice with no state."""
-    cells = np.nan_to_num(cells, nan=0.5)
-    likeliest = cells.max(axis=1, keepdims=True)
-    return np.where(likeliest == 0, 1, cells * (cells >= np.minimum(ignore_below, likeliest)))
+            allowed = allowed_answers(np.stack([yes, 1 - yes], 1), ignore_below)
+            yield Question(text, ("yes", "no"), allowed, text)
 
 
 def _about_number(measure: Measure, may_lack: NDArray[np.bool_]) -> Iterator[Question]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from wilkins_shared.tables.table import Table
 from wilkins_shared.tables.traits import Choice
+from wilkins_solver.planning.key import allowed_answers
 
 MAX_ITEMS_COMPARED_IN_PAIRS = 50_000
 MAX_WORK, WORK_PER_STEP = 4_000_000, 200  # of the search for every group, in items compared
@@ -45,10 +46,7 @@ def covering_groups(table: Table) -> list[list[int]]:
 class _Likeness:
     def __init__(self, table: Table, ignore_below: float) -> None:
         def possible(cells: NDArray[np.floating]) -> NDArray[np.bool_]:
-            """[..., answer]"""
-            cells = np.nan_to_num(cells, nan=0.5)
-            likeliest = cells.max(axis=-1, keepdims=True)
-            return (likeliest == 0) | ((cells > 0) & (cells >= np.minimum(ignore_below, likeliest)))
+            return allowed_answers(cells, ignore_below) > 0
 
         self._choices: list[NDArray[np.bool_]] = []  # [item, state]
         self._numbers: list[NDArray[np.float64]] = []  # [low, high or may lack it, item]

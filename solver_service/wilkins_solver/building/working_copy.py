@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from wilkins_shared.errors import ChangedMeanwhile, InvalidInput
-from wilkins_shared.storage.files import Watch
+from wilkins_shared.storage.files import Watch, is_same_file
 from wilkins_shared.tables.formats import Extras, ReadOptions, check_ending, read_with_extras, write_table
 from wilkins_shared.tables.table import Table
 
@@ -28,7 +28,7 @@ class WorkingCopy:
         self.backup: Path | None = None
         self.source, self.out = source, out
         self._extras = Extras()
-        self._is_original = out.exists() and source.exists() and out.samefile(source)
+        self._is_original = is_same_file(out, source)
         self._watches: list[Watch] = []
         self._is_carried_on = False  # a person has saved `out` during this run, so it is theirs
         self.is_afresh = not out.exists()  # `out` holds nothing but `source` and this run's work

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wilkins_shared.errors import InvalidInput
 from wilkins_shared.game import Rules
 from wilkins_shared.tables.table import UNKNOWN, Table
 from wilkins_shared.tables.traits import Choice
 from wilkins_solver.answerers.yes_no import yes_no_problem
 from wilkins_solver.building.lookalikes import fingerprint, group_equal, lookalike_groups
 from wilkins_solver.planning.bounds import score_ceiling
+from wilkins_solver.solver import check_noise
 
 GRADE_STEPS = 10_000
 NO_GRADE = -1
@@ -38,8 +38,7 @@ class TableCheck:
 
 
 def check_table(table: Table, rules: Rules, noise: float = 0.0) -> TableCheck:
-    if not 0 <= noise < 0.5:
-        raise InvalidInput(f"The noise must be at least 0 and under 0.5, not {noise!r}.")
+    check_noise(noise, 0)
     grades = _grades(table)
     lowest = np.where(grades == NO_GRADE, np.int16(GRADE_STEPS), grades).min(axis=0)
     useful = grades.max(axis=0) > lowest

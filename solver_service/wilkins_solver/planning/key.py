@@ -131,3 +131,10 @@ def _look_ahead(problem: Problem, moves: float) -> Chooser:
         )
 
     return choose
+
+
+def allowed_answers(cells: NDArray[np.floating], ignore_below: float) -> NDArray[np.floating]:
+    """[..., answer]: its weight, or 0. A blank allows every answer alike, as does a choice with no state."""
+    cells = np.nan_to_num(cells, nan=0.5)
+    likeliest = cells.max(axis=-1, keepdims=True)
+    return np.where(likeliest == 0, 1, cells * (cells >= np.minimum(ignore_below, likeliest)))
