@@ -14,6 +14,7 @@ import pytest
 
 import wilkins as package
 from tests.support.services import clean_environment, wilkins, write_pools
+from wilkins.export.notice import with_notice
 from wilkins.export.page.document import static_page
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -44,7 +45,8 @@ def test_the_demo_and_the_page_work_from_a_wheel_with_no_torch(tmp_path):
         httpx.get(url)
     export = [*command[:3], "export", "page", "--out", "page.html"]
     subprocess.run(export, cwd=tmp_path, env=environment, check=True)
-    assert (tmp_path / "page.html").read_bytes() == static_page(package.bundled_table()).html.encode()
+    table = package.bundled_table()
+    assert (tmp_path / "page.html").read_bytes() == with_notice(static_page(table).html, table).encode()
 
 
 @pytest.mark.model

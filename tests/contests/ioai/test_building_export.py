@@ -12,7 +12,9 @@ from tests.support.services import wait_until, wilkins
 from wilkins import Solver, evaluate
 from wilkins.contests.ioai.export import building_source
 from wilkins.contests.ioai.filling import TimedFill
+from wilkins_oracle.engines.base import PROBE_CELLS
 from wilkins_oracle.engines.recorded import RecordedEngine
+from wilkins_shared.cells import Verdict
 from wilkins_solver.planning.policy import Policy
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -60,6 +62,13 @@ def test_with_time_to_spare_the_table_is_whole_and_the_rest_is_not_waited_out():
     assert model.now == pytest.approx(20)
 
 
+class PlainModel(RecordedEngine):
+    """Answers from a table, and like any model also answers the questions that test it as it loads."""
+
+    def answer(self, cells):
+        return [Verdict(True, 5.0), Verdict(False, -5.0)] if cells == PROBE_CELLS else super().answer(cells)
+
+
 @pytest.fixture
 def construct(monkeypatch):
     """The constructor, with a table for a model and a planner that overruns and waits to be let go."""
@@ -73,7 +82,7 @@ def construct(monkeypatch):
     def build(loading=0, items=SMALL.items):
         def load(options, borrowed):
             skipped.append(loading)
-            return RecordedEngine(SMALL)
+            return PlainModel(SMALL)
 
         monkeypatch.setattr("wilkins.contests.ioai.building.TransformersEngine", load)
         return BuildingSolution("model", set(items), SMALL.questions, TIME_LIMIT), let_go
