@@ -115,12 +115,19 @@ class OracleClient:
         return reply.texts
 
     def new_game(
-        self, item: str | None = None, budget: int | None = None, *, game_id: str | None = None
+        self,
+        item: str | None = None,
+        budget: int | None = None,
+        *,
+        game_id: str | None = None,
+        open: bool = False,
+        seed: int | None = None,
     ) -> GameState:
         """If `game_id` is in use, that game is returned as it stands."""
         game_id = game_id or secrets.token_hex(12)
+        body = {"id": game_id, "item": item, "budget": budget, "open": open, "seed": seed}
         try:
-            return self._call(GameState, "/games", {"id": game_id, "item": item, "budget": budget})
+            return self._call(GameState, "/games", body)
         except Conflict:  # an earlier try got through, and its reply was lost
             return self.game(game_id)
 

@@ -17,6 +17,9 @@ TurnNumber = Annotated[int, Field(ge=1, strict=True, description="Counts from 1,
 Answer = Literal["yes", "no"]
 Reply = Literal["yes", "no", "correct", "wrong"]
 MoveKind = Literal["ask", "guess"]
+Unparsed = Annotated[
+    bool | None, Field(description="Present only in an open game, if the reply held neither yes nor no.")
+]
 
 ITEM_OR_ANIMAL = AliasChoices("item", "animal")
 _BULK = Field(max_length=MAX_REQUEST_CELLS, fail_fast=True)
@@ -56,6 +59,12 @@ class NewGame(Request):
     item: Text | None = Field(default=None, validation_alias=ITEM_OR_ANIMAL, description="Random if absent.")
     id: Id | None = None
     budget: int | None = Field(default=None, ge=1, le=MAX_BUDGET, strict=True)
+    open: bool = Field(
+        default=False, strict=True, description="Take any item, question and guess, in free text."
+    )
+    seed: int | None = Field(
+        default=None, strict=True, description="Picks the same item of the pool every time."
+    )
 
 
 class AskMove(Request):
@@ -124,8 +133,13 @@ class Turn(BaseModel):
     reply: Reply
 
 
+class HostedTurn(Turn):
+    unparsed: Unparsed = None
+
+
 class MoveReply(BaseModel):
     answer: Reply
+    unparsed: Unparsed = None
     queries_used: int
     remaining_budget: int
     done: bool
@@ -140,7 +154,8 @@ class GameState(Origin):
     solved: bool
     done: bool
     score: float
-    history: list[Turn]
+    open: bool = False
+    history: list[HostedTurn]
     item: str | None = Field(default=None, description="Only once the game is done.")
 
 

@@ -11,7 +11,11 @@ EXAMPLES: Examples = {
     },
     "ask_grid": {"Two rows": {"items": ["octopus", "owl"], "questions": [WATER, FLY]}},
     "write": {"One prompt": {"prompts": ["Name three kitchen tools."], "max_tokens": 32}},
-    "start_game": {"Hide the octopus": {"item": "octopus"}, "Hide a random item": {}},
+    "start_game": {
+        "Hide the octopus": {"item": "octopus"},
+        "Hide a random item": {},
+        "Take free text, about the item that a seed picks": {"open": True, "seed": 7},
+    },
     "ask_in_game": {"With the id that POST /games gave": {"question": WATER}},
     "guess_in_game": {"With the id that POST /games gave": {"item": "octopus"}},
 }

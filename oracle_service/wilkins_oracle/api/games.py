@@ -27,18 +27,17 @@ def game_routes(games: Callable[[], Games]) -> APIRouter:
 
     @router.post("/games", response_model_exclude_none=True)
     async def start_game(request: Request, game: NewGame | None = None) -> GameState:
-        """Hide an item: the one given, or a random one."""
-        game = game or NewGame()
-        return await while_wanted(request, partial(games().start, game.item, game.id, game.budget))
+        """Hide an item: the one given, the one that the seed picks, or a random one."""
+        return await while_wanted(request, partial(games().start, game or NewGame()))
 
-    @router.post("/games/{game_id}/ask")
+    @router.post("/games/{game_id}/ask", response_model_exclude_none=True)
     async def ask_in_game(request: Request, game_id: str, move: AskMove) -> MoveReply:
-        """Spend a move on a question from the pool."""
+        """Spend a move on a question: one from the pool, or any in an open game."""
         return await while_wanted(request, partial(games().move, game_id, "ask", move.question, move.turn))
 
-    @router.post("/games/{game_id}/guess")
+    @router.post("/games/{game_id}/guess", response_model_exclude_none=True)
     async def guess_in_game(request: Request, game_id: str, move: GuessMove) -> MoveReply:
-        """Spend a move on a guess from the pool."""
+        """Spend a move on a guess: an item from the pool, or any text in an open game."""
         return await while_wanted(request, partial(games().move, game_id, "guess", move.item, move.turn))
 
     @router.get("/games/{game_id}", response_model_exclude_none=True)

@@ -24,7 +24,7 @@ from wilkins_shared.errors import Conflict, EngineFailure, InvalidInput, NotRead
 from wilkins_shared.logs import log_event
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.pools import Pools
-from wilkins_shared.wire import MoveKind, OracleInfo, Reply, Turn
+from wilkins_shared.wire import HostedTurn, MoveKind, OracleInfo, Reply
 
 RELOAD_WAIT_SECONDS = 15.0  # how long a caller waits for the class to load again
 RETRY_SECONDS = (0.25, 30.0)  # the first and the longest pause between tries to load it again
@@ -45,7 +45,9 @@ class ClassHost:
         self._closed = threading.Event()
         self._child: ChildProcess | None = None
         self._is_loading = True
-        self._played: OrderedDict[Key, list[Turn]] = OrderedDict()  # by each live instance, the idlest first
+        self._played: OrderedDict[Key, list[HostedTurn]] = (
+            OrderedDict()
+        )  # by each live instance, the idlest first
 
     def start(self) -> None:
         """Load the class, and from then on load it again whenever its process ends."""
@@ -63,6 +65,9 @@ class ClassHost:
         return self._settings.pools
 
     def begin(self, game: Game, budget: int | None, gone: threading.Event) -> None:
+        if game.header.open:
+            raise InvalidInput(f"{self._name} takes only its pools' moves. An open game needs an oracle.")
+
         def create() -> None:
             if _key(game) not in self._played:  # if it is, the ledger will refuse the id
                 self._create(game, budget)
@@ -141,7 +146,7 @@ class ClassHost:
         except EngineFailure:
             self._drop(_key(game))  # it may have charged for the move
             raise
-        self._played[_key(game)].append(Turn(kind=kind, text=name, reply=reply))
+        self._played[_key(game)].append(HostedTurn(kind=kind, text=name, reply=reply))
         self._played.move_to_end(_key(game))
         return reply
 

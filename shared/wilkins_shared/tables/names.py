@@ -14,6 +14,10 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip().lower())
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 class Pool:
     """An ordered list of distinct names. `kind` is what errors call one: "item" or "question".
 

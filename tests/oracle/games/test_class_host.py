@@ -204,3 +204,7 @@ class Watchful:
 """)
     proxy = services.interactor(f"{tmp_path / 'watchful.py'}:Watchful", "--pools", POOLS)
     assert proxy.call(f"/games/{proxy.call('/games', {})['id']}/ask", A)["answer"] == "yes"
+
+
+def test_a_class_hosts_no_open_game(proxy):
+    assert "needs an oracle" in proxy.call("/games", {"open": True}, 422)["message"]
