@@ -13,7 +13,7 @@ from wilkins.progress import progress_bar
 from wilkins_shared.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wilkins.contests.kaggle.model_player import ModelPlayer
+    from wilkins.contests.kaggle.timed_model import TimedModel
 
 ModelName = Annotated[
     str | None, typer.Option("--model", help="A chat model: a Hugging Face name or a folder.")
@@ -108,17 +108,21 @@ def match(
     report(as_json, {**summary, "episodes": list(map(asdict, episodes))}, SUMMARY.format(**summary))
 
 
-def _model_player(name: str, url: str | None, api_key: str | None) -> "ModelPlayer":
+def _model_player(name: str, url: str | None, api_key: str | None) -> "TimedModel":
     """Tries the model now: an agent would play on without it, and the result would mislead."""
     from wilkins.contests.kaggle.game import MOVE_SECONDS
-    from wilkins.contests.kaggle.model_player import ModelPlayer
-    from wilkins.contests.kaggle.served_chat import served_chat
-    from wilkins.contests.kaggle.timed_chat import TimedChat
+    from wilkins.contests.kaggle.timed_model import TimedModel
+    from wilkins.players.model import Messages
+    from wilkins.players.served import served_model
     from wilkins_oracle.engines.models.local_chat import LocalChat
 
     if url:
-        served = served_chat(name, url, api_key)
-        return ModelPlayer(TimedChat(lambda: served))
+        api, _ = served_model(name, url, api_key, MOVE_SECONDS)
+
+        def served(messages: Messages, tokens: int, temperature: float, seconds: float) -> str:
+            return replace(api, timeout=seconds).write(messages, tokens, temperature).text
+
+        return TimedModel(lambda: served)
     chat = LocalChat(name)
     chat([{"role": "user", "content": "Hello"}], 1, 0.0, MOVE_SECONDS)
-    return ModelPlayer(TimedChat(lambda: chat))
+    return TimedModel(lambda: chat)

@@ -5,16 +5,9 @@ import pytest
 
 from wilkins.contests.kaggle.agent import Agent
 from wilkins.contests.kaggle.game import HANDSHAKE, View
-from wilkins.contests.kaggle.model_player import (
-    ASK,
-    START_AFRESH,
-    WIDEN,
-    ModelPlayer,
-    about_keyword,
-    candidates_in,
-    questions_in,
-)
-from wilkins.contests.kaggle.timed_chat import TimedChat
+from wilkins.contests.kaggle.timed_model import TimedModel
+from wilkins.players.model import ASK, START_AFRESH, WIDEN, about_keyword
+from wilkins.players.replies import candidates_in, questions_in
 
 
 def scripted(*replies):
@@ -25,7 +18,7 @@ def scripted(*replies):
         calls.append((messages[-1]["content"], temperature))
         return replies[min(len(calls), len(replies)) - 1]
 
-    return ModelPlayer(TimedChat(lambda: chat)), calls
+    return TimedModel(lambda: chat), calls
 
 
 @pytest.mark.parametrize(("noes", "nudge"), [(0, ASK), (2, ASK), (3, WIDEN), (4, WIDEN), (5, START_AFRESH)])
@@ -94,7 +87,7 @@ def test_a_broken_model_costs_no_move(fault):
             release.wait()
         return result
 
-    agent = Agent(model=ModelPlayer(TimedChat(lambda: stage("load", lambda *_: stage("call", None)))))
+    agent = Agent(model=TimedModel(lambda: stage("load", lambda *_: stage("call", None))))
     obs = {"questions": ["Is it big?"], "keyword": "cat"}
     moves = [agent({**obs, "turnType": turn}, {"actTimeout": 0.1}) for turn in ("ask", "answer", "guess")]
     release.set()
@@ -103,7 +96,7 @@ def test_a_broken_model_costs_no_move(fault):
 
 def test_a_model_that_loads_late_joins_the_game():
     loaded = threading.Event()
-    chat = TimedChat(lambda: loaded.wait() and (lambda *_: "here"))
+    chat = TimedModel(lambda: loaded.wait() and (lambda *_: "here"))
     assert chat.reply([], 1, 0, time.monotonic() + 0.01) == ""
     loaded.set()
     assert chat.reply([], 1, 0, float("inf")) == "here"

@@ -17,9 +17,9 @@ from wilkins.contests.kaggle.game import (
     View,
     keyword_key,
 )
-from wilkins.contests.kaggle.model_player import ModelPlayer
 from wilkins.contests.kaggle.spelling import answer_by_rule
 from wilkins.contests.kaggle.table_player import TablePlayer
+from wilkins.contests.kaggle.timed_model import TimedModel
 
 Result = TypeVar("Result")
 
@@ -38,7 +38,7 @@ class Agent:
 
     alphabet: AlphabeticalPlayer | None = None
     table: TablePlayer | None = None
-    model: ModelPlayer | None = None
+    model: TimedModel | None = None
     spells: bool = True  # answers questions on spelling by rule
     shakes_hands: bool = True
 

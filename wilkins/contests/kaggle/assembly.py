@@ -12,9 +12,8 @@ import numpy as np
 from wilkins.bundled import bundled_table
 from wilkins.contests.kaggle.agent import Agent
 from wilkins.contests.kaggle.alphabetical import AlphabeticalPlayer
-from wilkins.contests.kaggle.model_player import ModelPlayer
 from wilkins.contests.kaggle.table_player import TablePlayer
-from wilkins.contests.kaggle.timed_chat import ChatModel, TimedChat
+from wilkins.contests.kaggle.timed_model import ChatModel, TimedModel
 from wilkins.contests.kaggle.vocabulary import Vocabulary
 from wilkins_shared.errors import TooLarge
 from wilkins_shared.tables.table import NO, UNKNOWN, YES, Manifest, Table
@@ -81,5 +80,5 @@ def unpack_agent(vocabulary: bytes, table: bytes, load_model: Callable[[], ChatM
     return Agent(
         AlphabeticalPlayer(Vocabulary.parse(vocabulary)),
         TablePlayer(Table(items, questions, **arrays)),
-        ModelPlayer(TimedChat(load_model)) if load_model else None,
+        TimedModel(load_model) if load_model else None,
     )
