@@ -35,7 +35,7 @@ WRITERS = {
     ("table learn", "learnt.npz"): "--table {t} --all-games --data-dir {games} --out {out}",
     ("table suggest", "suggested.csv"): "{t1} --oracle {oracle} --out {out}",
 }
-ONLY_ADD_FILES = {"pools fetch"}  # tests/contests/ioai/test_fetch.py shows that
+TESTED_ELSEWHERE = {"arena", "pools fetch"}  # in tests/arena/ and tests/contests/ioai/test_fetch.py
 ONLY_READ = {"cases", "dataset_dir", "first", "keywords", "pools", "source", "splits", "stub_script"}
 ONLY_READ |= {"submission", "table"}
 OWN_FOLDERS = {"data_dir"}
@@ -45,7 +45,7 @@ MAY_WRITE_BY_THEMSELVES = {
     "models/random_weights.py": "into a temporary folder",
     "solution_files/solution_file.py": "into a temporary folder",
     "storage/files.py": "the writer",
-    "suggesting/journal.py": "only appends",
+    "storage/journal.py": "only appends",
     "wilkins/demo.py": "into a temporary folder",
     "wilkins/launch.py": "a service's log",
 }
@@ -62,7 +62,7 @@ def commands_with_an_output(command, name=""):
 
 
 def test_every_command_with_an_output_is_listed():
-    listed = {command for command, _ in WRITERS} | ONLY_ADD_FILES
+    listed = {command for command, _ in WRITERS} | TESTED_ELSEWHERE
     assert set(commands_with_an_output(typer.main.get_command(app))) == listed
 
 
@@ -70,7 +70,7 @@ def test_no_module_goes_round_the_writer():
     sources = [*CHECKOUT.glob("wilkins/**/*.py"), *CHECKOUT.glob("[so]*/wilkins_*/**/*.py")]
     writing = [path for path in sources if WRITES_BY_ITSELF.search(path.read_text("utf-8"))]
     found = {"/".join(path.parts[-2:]) for path in writing}
-    assert "suggesting/journal.py" in found and found <= MAY_WRITE_BY_THEMSELVES.keys()
+    assert "storage/journal.py" in found and found <= MAY_WRITE_BY_THEMSELVES.keys()
 
 
 @pytest.fixture(scope="module")

@@ -16,3 +16,9 @@ def counted(count: int, one: str, several: str = "") -> str:
 def some(texts: Sequence[str], shown: int = 8) -> str:
     """Such as "a, b, c and 5 more"."""
     return ", ".join(texts[:shown]) + f" and {len(texts) - shown:,} more" * (len(texts) > shown)
+
+
+def listed(words: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b and c", or "a, b, c and 5 more"."""
+    *first, last = words if len(words) <= most else [*words[:most], f"{len(words) - most} more"]
+    return f"{', '.join(first)} and {last}" if first else last

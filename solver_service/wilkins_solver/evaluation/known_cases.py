@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from wilkins_shared.errors import InvalidInput
-from wilkins_shared.phrases import counted
+from wilkins_shared.phrases import counted, listed
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.table import NO, YES, Table
 from wilkins_shared.tables.traits import Choice, Measure
 from wilkins_solver.answerers.ranges import Ranges
 from wilkins_solver.answerers.states import OR
 from wilkins_solver.answerers.styles import DONT_KNOW
-from wilkins_solver.evaluation.layout import as_text, listed
+from wilkins_solver.evaluation.layout import as_text
 from wilkins_solver.games.actions import Actions, local_actions
 from wilkins_solver.games.transcript import Action, Session
 from wilkins_solver.games.wire import NewSession, Outcome

@@ -24,9 +24,3 @@ def as_html(headings: Line, lines: Sequence[Line], notes: Sequence[str]) -> str:
         f"<table><thead>{row('th', headings)}</thead><tbody>{body}</tbody></table>"
         f'<p style="white-space: pre-wrap">{text}</p>'
     )
-
-
-def listed(words: Sequence[str], most: int = 3) -> str:
-    """Such as "a, b and c", or "a, b, c and 5 more"."""
-    *first, last = words if len(words) <= most else [*words[:most], f"{len(words) - most} more"]
-    return f"{', '.join(first)} and {last}" if first else last

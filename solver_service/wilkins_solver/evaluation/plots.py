@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from wilkins_shared.errors import InvalidInput, needs_extra
+from wilkins_shared.phrases import counted
 from wilkins_solver.evaluation.curves import NOISE_LEVELS, NoiseCurves
 from wilkins_solver.evaluation.scores import Row
 
@@ -39,7 +40,7 @@ class Plot:
 
 
 def moves_plot(rows: Sequence[Row]) -> Plot:
-    with _drawing(WIDTH, 3) as (plot, axes):
+    with drawing(WIDTH, 3) as (plot, axes):
         won, lost = (Counter(row["queries_used"] for row in rows if row["solved"] == end) for end in (1, 0))
         moves = sorted(won | lost)
         below = [won[move] for move in moves]
@@ -55,7 +56,7 @@ def moves_plot(rows: Sequence[Row]) -> Plot:
 
 
 def noise_plot(curves: NoiseCurves) -> Plot:
-    with _drawing(WIDTH, 4) as (plot, axes):
+    with drawing(WIDTH, 4) as (plot, axes):
         axes.plot(NOISE_LEVELS, curves.ceilings, "--", color="black", label="ceiling")
         for (name, points), colour in zip(
             curves.scores.items(), (BLUE, GREEN, ORANGE, PINK, GREY), strict=True
@@ -74,7 +75,7 @@ def tree_plot(rows: Sequence[Row], depth: int = 4) -> Plot:
     """The first moves of the games played. Where a solution varies, its commonest move is followed."""
     if not 1 <= depth <= MAX_TREE_DEPTH:
         raise InvalidInput(f"The tree is drawn from 1 to {MAX_TREE_DEPTH} moves deep, not {depth}.")
-    with _drawing(WIDTH * depth / 4, 1) as (plot, axes):
+    with drawing(WIDTH * depth / 4, 1) as (plot, axes):
         lines = count()
         _draw_branch(axes, [row["history"] for row in rows], 0, depth, lines)
         height = next(lines)
@@ -109,13 +110,13 @@ def _draw_branch(
         "edgecolor": GREY,
         "facecolor": "#e3f4ee" if kind == "guess" else "white",
     }
-    label = f"{words}\n({games:,} {'game' if games == 1 else 'games'})"
+    label = f"{words}\n({counted(games, 'game')})"
     axes.text(turn, height, label, ha="center", va="center", fontsize=8.5, bbox=box, parse_math=False)
     return height
 
 
 @contextmanager
-def _drawing(width: float, height: float) -> Iterator[tuple[Plot, Axes]]:
+def drawing(width: float, height: float) -> Iterator[tuple[Plot, Axes]]:
     """Text stays text, so the browser's fonts draw any script that matplotlib's lack."""
     plot = Plot()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "wilkins"}), warnings.catch_warnings():

@@ -3,8 +3,8 @@
 from html import escape
 
 from wilkins_shared.failures import Failure
+from wilkins_shared.phrases import listed, noun_for
 from wilkins_solver.evaluation.curves import NoiseCurves
-from wilkins_solver.evaluation.layout import listed
 from wilkins_solver.evaluation.losses import Loss
 from wilkins_solver.evaluation.plots import moves_plot, noise_plot, tree_plot
 from wilkins_solver.evaluation.scores import Row
@@ -41,15 +41,15 @@ def section(title: str, body: str) -> str:
 
 def games_html(rows: list[Row], losses: list[Loss], curves: NoiseCurves | None = None) -> str:
     """The plots of one solution's games, every game that it lost, and the worst of those that it won."""
-    parts = [_figure("Moves in a game", "", moves_plot(rows).svg)]
+    parts = [figure("Moves in a game", "", moves_plot(rows).svg)]
     if curves is not None:
         games = next(iter(curves.scores.values()))[0].n
         caption = (
             f"Each point is {games} games against the table with cells flipped at random; bands are 95% "
             "intervals. The ceiling bounds the expected score, so a lucky sample can lie just above it."
         )
-        parts.append(_figure("Score against noise", caption, noise_plot(curves).svg))
-    parts.append(_figure("The top of the decision tree", "As these games went.", tree_plot(rows).svg))
+        parts.append(figure("Score against noise", caption, noise_plot(curves).svg))
+    parts.append(figure("The top of the decision tree", "As these games went.", tree_plot(rows).svg))
     loss_in = {loss.game: loss for loss in losses}
     if lost := [_game(row, loss_in.get(game)) for game, row in enumerate(rows) if not row["solved"]]:
         caption = "One item is ahead of another if fewer answers contradict its row of the table."
@@ -59,7 +59,7 @@ def games_html(rows: list[Row], losses: list[Loss], curves: NoiseCurves | None =
     return "\n".join(parts)
 
 
-def _figure(title: str, caption: str, svg: str) -> str:
+def figure(title: str, caption: str, svg: str) -> str:
     return f'<h2>{title}</h2><p>{caption}</p><figure role="img" aria-label="{title}">{svg}</figure>'
 
 
@@ -86,7 +86,7 @@ def _verdict(loss: Loss) -> str:
     moves = [str(move) for move in loss.differing]
     answers = "No answer differed from the table."
     if moves:
-        where = f"move{'s' if len(moves) > 1 else ''} {listed(moves, len(moves))}"
+        where = f"{noun_for(len(moves), 'move')} {listed(moves, len(moves))}"
         answers = f"The answer differed from the table at {where}."
     course = f"fell behind at move {loss.fell_behind}" if loss.fell_behind else "never fell behind"
     if loss.ahead:

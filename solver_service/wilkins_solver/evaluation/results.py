@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.failures import Failure
 from wilkins_shared.game import Rules
-from wilkins_shared.phrases import counted
+from wilkins_shared.phrases import counted, listed
 from wilkins_shared.storage.files import atomic_write
 from wilkins_shared.tables.table import Table
 from wilkins_solver.evaluation.curves import noise_curves
 from wilkins_solver.evaluation.games import AnySolution, Progress
 from wilkins_solver.evaluation.gap import Gap, find_gap
-from wilkins_solver.evaluation.layout import as_html, as_text, listed
+from wilkins_solver.evaluation.layout import as_html, as_text
 from wilkins_solver.evaluation.losses import Loss, explain_loss
 from wilkins_solver.evaluation.scores import Row, Summary, summarise
 from wilkins_solver.evaluation.set_up import LeftOut, SetUpCost, method_notes

@@ -13,15 +13,18 @@ CONFIDENCE = 0.95
 NORMAL_QUANTILE = 1.959964  # of that confidence, two-sided
 
 
-class Row(TypedDict):
-    """One game. A list of them makes a pandas DataFrame as it is."""
-
-    split: str
-    item: str
+class Outcome(TypedDict):
     solved: bool
     queries_used: int
     score: float
     weight: float  # 1, unless the table's priors apply
+
+
+class Row(Outcome):
+    """One game. A list of them makes a pandas DataFrame as it is."""
+
+    split: str
+    item: str
     error: str | None  # what the solution raised, or why it was stopped
     error_at: str | None  # FILE:LINE
     timed_out: bool
@@ -49,7 +52,7 @@ class Difference:
     interval: tuple[float, float]
 
 
-def summarise(rows: Sequence[Row]) -> Summary:
+def summarise(rows: Sequence[Outcome]) -> Summary:
     weights = np.array([row["weight"] for row in rows])
     figures = np.array([(row["score"], row["solved"], row["queries_used"]) for row in rows])
     score, solved, queries = map(float, np.average(figures, axis=0, weights=weights))
@@ -57,7 +60,7 @@ def summarise(rows: Sequence[Row]) -> Summary:
     return Summary(len(rows), score, solved, queries, score_interval, _wilson(solved, _worth(weights)))
 
 
-def paired_difference(first: Sequence[Row], second: Sequence[Row]) -> Difference:
+def paired_difference(first: Sequence[Outcome], second: Sequence[Outcome]) -> Difference:
     """Over the games that both played. Pairing takes out the luck that they shared."""
     pairs = list(zip(first, second, strict=False))
     weights = np.array([ours["weight"] for ours, _ in pairs])

@@ -3,8 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from wilkins_shared.phrases import noun_for
-from wilkins_solver.evaluation.layout import listed
+from wilkins_shared.phrases import listed, noun_for
 
 CONTEST_SECONDS = 20 * 60
 # The organisers' Interactor runs Qwen2.5-3B once over a cell's prompt, and once over its answer.

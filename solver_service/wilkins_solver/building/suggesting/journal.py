@@ -1,6 +1,5 @@
 """All that the oracle was paid for, most of which never reaches the table. Each reply is a line of JSON."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,8 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.errors import InvalidInput, StorageFailure
-from wilkins_shared.tables.formats import read_bytes
+from wilkins_shared.storage.journal import JournalFile
 
 FIRST_LINE = b'{"wilkins": "suggest journal", "format": 1}'
 
@@ -35,9 +33,9 @@ class Journal:
         self.asked: dict[str, list[str]] = defaultdict(list)  # by item: its questions
         self.attempts: Counter[Group] = Counter()
         self.kept: list[str] = []  # the questions that have ever been saved in the table
-        self._path, self._oracle_id, self._items = path, oracle_id, set(items)
-        if path.exists():
-            self._read()
+        self._file, self._oracle_id, self._items = JournalFile(path, FIRST_LINE), oracle_id, set(items)
+        for entry in self._file.entries(_Entry):
+            self._apply(entry)
 
     @property
     def cells(self) -> int:
@@ -63,31 +61,9 @@ class Journal:
         self.set_kept(list(dict.fromkeys(self.kept + [text for text in questions if text in self.verdicts])))
 
     def _append(self, entry: dict[str, Any]) -> None:
-        """The line break comes first, so that a line which a kill cut short spoils no other."""
         entry = {"oracle_id": self._oracle_id, **entry}
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("ab") as file:
-                file.write((b"" if file.tell() else FIRST_LINE) + b"\n" + json.dumps(entry).encode())
-        except OSError as error:
-            raise StorageFailure(f"Cannot write {self._path}: {error.strerror}.") from error
+        self._file.append(entry)
         self._apply(_Entry.model_validate(entry))
-
-    def _read(self) -> None:
-        first, *lines = read_bytes(self._path).splitlines() or [FIRST_LINE]
-        if first != FIRST_LINE:
-            raise InvalidInput(
-                f"{self._path} is no journal that this Wilkins wrote. Give --out another name."
-            )
-        for number, line in enumerate(lines, 2):
-            try:
-                self._apply(_Entry.model_validate(json.loads(line)))
-            except json.JSONDecodeError:
-                continue  # cut short, so its request is made again
-            except (ValueError, RecursionError) as error:
-                raise InvalidInput(
-                    f"{self._path} is damaged at line {number}. Remove that line, and it is asked again."
-                ) from error
 
     def _apply(self, entry: _Entry) -> None:
         self.kept = self.kept if entry.kept is None else entry.kept

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wilkins_shared.cells import Cell, Verdict
-from wilkins_shared.client import OracleClient
+from wilkins_shared.client import OracleLike
 from wilkins_solver.building.fleet import Fleet, Places
 from wilkins_solver.building.suggesting.journal import Journal
 from wilkins_solver.planning.information import information
@@ -19,7 +19,7 @@ UNCLEAR = 0.5
 class Labels:
     def __init__(
         self,
-        oracle: OracleClient,
+        oracle: OracleLike,
         journal: Journal,
         budget: int,
         min_margin: float,
