@@ -3,17 +3,18 @@
 import json
 from pathlib import Path
 
-import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+SPLITTERS = {"llama": "smollm", "smollm3": "llama-bpe"}  # llama.cpp's names for how text is cut into words
 
-def write_gguf(model_name: str, path: Path) -> Path:
-    """A float32 copy of a Llama with byte-level BPE, such as SmolLM2, for llama.cpp. It needs `gguf`."""
+
+def write_gguf(model_name: str, path: Path, precision: str = "F32") -> Path:
+    """A copy of SmolLM2 or SmolLM3 for llama.cpp, with matrices in F32, Q8_0 or Q4_0. It needs `gguf`."""
     import gguf
 
-    model = AutoModelForCausalLM.from_pretrained(model_name, dtype=torch.float32)
+    model = AutoModelForCausalLM.from_pretrained(model_name, dtype="auto")
     config, tokenizer = model.config, AutoTokenizer.from_pretrained(model_name)
-    writer = gguf.GGUFWriter(path, "llama")
+    writer = gguf.GGUFWriter(path, config.model_type)
     writer.add_context_length(config.max_position_embeddings)
     writer.add_embedding_length(config.hidden_size)
     writer.add_feed_forward_length(config.intermediate_size)
@@ -23,7 +24,8 @@ def write_gguf(model_name: str, path: Path) -> Path:
     writer.add_layer_norm_rms_eps(config.rms_norm_eps)
     writer.add_rope_freq_base(config.rope_parameters["rope_theta"])
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(SPLITTERS[config.model_type])
+    writer.add_add_bos_token(False)
     writer.add_token_list(tokenizer.convert_ids_to_tokens(range(config.vocab_size)))
     writer.add_token_merges(
         list(map(" ".join, json.loads(tokenizer.backend_tokenizer.to_str())["model"]["merges"]))
@@ -34,10 +36,13 @@ def write_gguf(model_name: str, path: Path) -> Path:
     writer.add_chat_template(tokenizer.chat_template)
     writer.add_eos_token_id(tokenizer.eos_token_id)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
+    head_size = model.model.layers[0].self_attn.head_dim
     for name, weights in model.named_parameters():
         if "q_proj" in name or "k_proj" in name:  # llama.cpp rotates neighbouring features, not halves
-            weights = weights.unflatten(0, (-1, 2, config.head_dim // 2)).transpose(1, 2).flatten(0, 2)
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.detach().numpy())
+            weights = weights.unflatten(0, (-1, 2, head_size // 2)).transpose(1, 2).flatten(0, 2)
+        kind = gguf.GGMLQuantizationType[precision if weights.ndim > 1 else "F32"]
+        packed = gguf.quants.quantize(weights.detach().float().numpy(), kind)
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), packed, raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -25,12 +25,14 @@ def vllm_server(model: str, log: Path) -> AbstractContextManager[str]:
     return _running([*command, *limits, "--block-size", "32", "--enforce-eager"], log)
 
 
-def llama_server(program: str, weights: Path, model: str, log: Path) -> AbstractContextManager[str]:
-    """llama.cpp's server, with keys and values in float32 like the weights."""
+def llama_server(
+    program: str, weights: Path, model: str, log: Path, cache: str = "f32", context: int = MAX_CONTEXT_TOKENS
+) -> AbstractContextManager[str]:
+    """llama.cpp's server, by default with keys and values in float32 like the weights."""
     command = [program, "--model", str(weights), "--alias", model, "--threads", str(torch.get_num_threads())]
-    slots = ["--parallel", str(LLAMA_SLOTS), "--ctx-size", str(LLAMA_SLOTS * MAX_CONTEXT_TOKENS)]
+    slots = ["--parallel", str(LLAMA_SLOTS), "--ctx-size", str(LLAMA_SLOTS * context)]
     return _running(
-        [*command, *slots, "--cache-type-k", "f32", "--cache-type-v", "f32", "--cache-ram", "0"], log
+        [*command, *slots, "--cache-type-k", cache, "--cache-type-v", cache, "--cache-ram", "0"], log
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import typer
 
+from wilkins.commands.arena import arena
 from wilkins.commands.build import build
 from wilkins.commands.cases import play_cases
 from wilkins.commands.demo import demo
@@ -45,6 +46,7 @@ def _group(name: str, summary: str, **commands: Any) -> None:
 
 app.command()(demo)
 app.command()(evaluate)
+app.command()(arena)
 app.command()(play)
 _group(
     "oracle", "The service that answers questions and hosts games.", serve=serve_oracle, check=check_oracle

@@ -1,0 +1,1 @@
+"""Chat models and Wilkins, playing the same open games against one judge."""
