@@ -8,7 +8,7 @@ demo: .venv/core.stamp  ## Start both services, build a table and play. Needs no
 	$(BIN)/wilkins demo
 
 test: .venv/dev.stamp  ## Downloads SmolLM2-135M-Instruct on its first run.
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -1,11 +1,14 @@
+import compileall
+import gc
 import os
 import re
 import secrets
 
 import pytest
 
+from tests.support.paths import CHECKOUT
 from tests.support.postgres import postgres_server
-from wilkins.testing import Script, Services
+from tests.support.services import Script, Services
 
 
 @pytest.fixture
@@ -47,6 +50,19 @@ def database_url(request, tmp_path):
     if request.param == "postgresql":
         return request.getfixturevalue("postgres_url")
     return f"sqlite:///{tmp_path}/test.db"
+
+
+def pytest_configure():
+    """Under PYTHONDONTWRITEBYTECODE, each of some 600 processes would otherwise compile the source anew."""
+    for folder in ("wilkins", "shared", "oracle_service", "solver_service"):
+        compileall.compile_dir(CHECKOUT / folder, quiet=2)
+    gc.set_threshold(50_000)  # as a service does; each full collection walks all of torch
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a time limit to pass."""
+    return (yield) + 1
 
 
 @pytest.hookimpl(wrapper=True)

@@ -12,7 +12,7 @@ import typer
 from tests.contests.labyrinth.small import small_dataset
 from tests.oracle.engines.mock_chat import MockChat, completion
 from tests.support.paths import CHECKOUT
-from tests.support.services import wilkins
+from tests.support.services import wilkins, wilkins_from_cold
 from wilkins import Table
 from wilkins.cli import app
 
@@ -90,10 +90,10 @@ def inputs(tmp_path_factory, module_services):
         yield {"games": folder, "labyrinth": small_dataset(folder / "labyrinth"), "oracle": oracle.url}
 
 
-def run(command, name, number, inputs, folder, **options):
+def run(command, name, number, inputs, folder, runner=wilkins, **options):
     tables = {"t": inputs["games"] / f"t{number}.csv", "t1": inputs["games"] / "t1.csv"}
     words = [word.format(out=name, n=number, **tables, **inputs) for word in WRITERS[command, name].split()]
-    return wilkins(*command.split(), *words, cwd=folder, **options)
+    return runner(*command.split(), *words, cwd=folder, **options)
 
 
 @pytest.mark.parametrize(("command", "name"), WRITERS)
@@ -133,7 +133,7 @@ def test_a_full_disk_is_one_line_and_costs_nothing(command, name, room, inputs, 
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     no_cache = {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would keep a .pyc that was cut short
-    done = run(command, name, 1, inputs, tmp_path, preexec_fn=fill_the_disk, env=no_cache)
+    done = run(command, name, 1, inputs, tmp_path, wilkins_from_cold, preexec_fn=fill_the_disk, env=no_cache)
     assert done.returncode == 2 and "Traceback" not in done.stderr
     assert done.stderr.splitlines()[-1].startswith(f"Error: Cannot write {name}")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {name: BY_HAND}

@@ -34,6 +34,8 @@ class RunningService:
     It gets no WILKINS_ variable but those in `env`. `timeout` limits each wait for it to listen or be ready.
     """
 
+    _popen: Callable[..., subprocess.Popen[bytes]] = subprocess.Popen
+
     def __init__(
         self,
         kind: str,
@@ -71,7 +73,7 @@ class RunningService:
         command = [*WILKINS, *map(str, [*self.arguments, *more])]
         env = {"WILKINS_PORT": str(self.port)} | self.env  # which gives way to a port of the caller's
         with self._log.open("wb") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
+            self.process = self._popen(command, stdout=log, stderr=log, env=env)
         try:
             deadline = time.monotonic() + self._timeout
             while not (listening := _LISTENING.search(self.log)):

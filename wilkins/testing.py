@@ -86,6 +86,8 @@ class Service(RunningService):
 class Services:
     """Starts services under one folder, and kills them all at the end. `options` are those of `Service`."""
 
+    _service = Service
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._numbers = count()
@@ -102,7 +104,8 @@ class Services:
         return self._start("interactor", *arguments, **options)
 
     def _start(self, kind: str, *arguments: object, **options: Any) -> Service:
-        service = Service(kind, self._folder / f"{kind}{next(self._numbers)}", *arguments, **options)
+        folder = self._folder / f"{kind}{next(self._numbers)}"
+        service = self._service(kind, folder, *arguments, **options)
         self._started.append(service)
         return service
 

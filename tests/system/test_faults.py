@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.support.proxy import FaultyProxy
-from tests.support.services import wait_until, wilkins, write_pools
+from tests.support.services import wait_until, wilkins, wilkins_from_cold, write_pools
 from wilkins import OracleClient, RemoteInteractor, build_table
 from wilkins_shared.errors import OracleFailure
 
@@ -233,6 +233,6 @@ def test_a_build_onto_a_full_disk_keeps_the_old_table(oracle, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     full = {"preexec_fn": fill_the_disk, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}  # lest a .pyc be cut short
-    result = wilkins("table", "build", "--oracle", oracle.url, "--out", out, **full)
+    result = wilkins_from_cold("table", "build", "--oracle", oracle.url, "--out", out, **full)
     assert result.returncode == 2 and f"Cannot write {out}" in result.stderr
     assert out.read_bytes() == before and list(tmp_path.iterdir()) == [out]

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 import wilkins as package
-from tests.support.services import clean_environment, wilkins, write_pools
+from tests.support.services import clean_environment, wilkins, wilkins_from_cold, write_pools
 from wilkins.export.notice import with_notice
 from wilkins.export.page.document import static_page
 
@@ -71,7 +71,7 @@ def test_the_readmes_curl_lines(services):
 
 
 def test_help_loads_nothing_heavy():
-    result = wilkins("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    result = wilkins_from_cold("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "typer" in loaded and not loaded & {"numpy", "fastapi", "httpx", "sqlalchemy", "pydantic"}
 

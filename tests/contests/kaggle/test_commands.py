@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.support.paths import CHECKOUT
+from tests.support.services import wilkins
 
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WITHOUT_WILKINS = """
@@ -31,12 +32,6 @@ print(json.dumps([
     environment.play([agent, "random_answerer", "random_guesser", agent], "qqq"),
 ]))
 """
-
-
-def wilkins(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "wilkins", *map(str, arguments)], capture_output=True, text=True
-    )
 
 
 def succeeded(result):

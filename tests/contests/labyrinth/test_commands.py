@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from tests.contests.labyrinth.small import SMALL, no_progress, small_dataset
-from tests.support.services import wilkins
+from tests.support.services import wilkins, wilkins_from_cold
 from wilkins.contests.labyrinth.dataset import Dataset
 from wilkins.contests.labyrinth.plan import Options, make_plan
 from wilkins.contests.labyrinth.submission import write_submission
@@ -12,7 +12,10 @@ from wilkins.contests.labyrinth.validation import check_routes
 
 
 def facts(*arguments):
-    result = wilkins("labyrinth", *arguments, "--json")
+    run = (
+        wilkins_from_cold if arguments[0] == "plan" else wilkins
+    )  # it sets NumPy's threads before that loads
+    result = run("labyrinth", *arguments, "--json")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 

@@ -58,7 +58,7 @@ def test_the_oracle_id_outlasts_midnight(thinker, monkeypatch):
 
 def test_a_model_that_never_says_yes_or_no_is_refused_with_its_reply(random_model, tmp_path):
     flags = "--engine", "transformers", "--model", random_model(favoured=["Well"]), "--port", 0
-    result = wilkins("oracle", "serve", *flags, "--data-dir", tmp_path, timeout=300)
+    result = wilkins("oracle", "serve", *flags, "--data-dir", tmp_path, timeout=300, with_model=True)
     assert result.returncode and "Traceback" not in result.stderr
     assert "neither yes nor no" in result.stderr and "WellWell" in result.stderr
 
@@ -71,15 +71,16 @@ def test_the_slow_path_is_in_the_log_and_in_info(random_model, services):
 
 
 LOAD = f"""
-import resource, transformers.models.llama.modeling_llama
+import re, transformers.models.llama.modeling_llama
 from wilkins_oracle.engines.models.weights import load_weights
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+# getrusage would begin at the peak of the process that started this one.
+peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
 before, model = peak(), load_weights({SMOL!r}, None, "cpu", "float32")
 print((peak() - before) / (4 * model.num_parameters()))
 """
 
 
 @pytest.mark.model
-@pytest.mark.skipif(sys.platform != "linux", reason="the unit of a process's peak differs")
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads a process's peak from /proc")
 def test_loading_takes_little_more_than_the_weights():
     assert float(subprocess.check_output([sys.executable, "-c", LOAD])) < 1.25

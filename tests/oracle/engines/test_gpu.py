@@ -11,7 +11,7 @@ import torch
 
 from tests.oracle.engines.cells import CELLS, WORDS, assert_agree
 from tests.support.paths import CHECKOUT
-from wilkins.launch import WILKINS
+from tests.support.services import wilkins
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.random_weights import (
     LABEL_WORDS,
@@ -60,9 +60,9 @@ def test_a_float16_overflow_fails_at_start_up(device, overflows_in_float16):
 
 def test_the_check_passes(device, tiny):
     flags = ["--engine", "transformers", "--model", tiny, "--device", device, "--dtype", "float32"]
-    report = json.loads(
-        subprocess.check_output([*WILKINS, "oracle", "check", *flags, "--seconds=1", "--json"])
-    )
+    done = wilkins("oracle", "check", *flags, "--seconds=1", "--json", with_model=True)
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
     assert report["passed"] and not report["random_weights"]
     assert report["against_generate"]["largest_margin_difference"] < 1e-3
     assert report["speed"]["official_table_seconds"] == pytest.approx(

@@ -4,15 +4,13 @@ Triton chooses between the two as it is imported, so each check is a process of 
 """
 
 import importlib.util
-import subprocess
-import sys
 
 import httpx
 import pytest
 
 from tests.oracle.engines.cells import CELLS, FAMILIES
 from tests.support.paths import CHECKOUT
-from wilkins.launch import clean_environment
+from tests.support.services import run_module
 from wilkins_oracle.engines.base import ModelOptions
 from wilkins_oracle.engines.models.random_weights import TINY_SHAPE
 from wilkins_oracle.engines.transformers import TransformersEngine
@@ -20,10 +18,9 @@ from wilkins_oracle.engines.transformers import TransformersEngine
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("triton"), reason="Triton is not installed")
 
 
-def check(name, *arguments, interpret="1"):
-    command = [sys.executable, "-m", "tests.oracle.engines.kernel_checks", name, *map(str, arguments)]
-    environment = clean_environment(TRITON_INTERPRET=interpret)
-    result = subprocess.run(command, cwd=CHECKOUT, env=environment, capture_output=True, text=True)
+def check(name, *arguments, interpret=True):
+    options = {"cwd": CHECKOUT, "env": {"TRITON_INTERPRET": "1"} if interpret else {}, "with_model": True}
+    result = run_module("tests.oracle.engines.kernel_checks", name, *arguments, **options)
     assert result.returncode == 0, result.stderr[-3000:]
 
 
@@ -40,7 +37,7 @@ def test_kernels_that_stray_or_fail_give_way_to_the_plain_layers(tiny):
 
 
 def test_they_compile_for_tensor_cores_on_an_a100_and_an_h100():
-    check("compile_for_cards", interpret="0")
+    check("compile_for_cards", interpret=False)
 
 
 def test_the_hand_in_has_them_and_works_without_them(tiny, tmp_path):

@@ -98,9 +98,8 @@ def test_entries_borrow_the_judges_model_and_cannot_change_it(tmp_path):
     (tmp_path / "pools/items.txt").write_text("\n".join(ITEMS))
     (tmp_path / "pools/questions.txt").write_text("\n".join(QUESTIONS[:3]))
     entries = [write_entry(tmp_path / f"{name}.ipynb", BORROWS).name for name in "ab"]
-    done = wilkins(
-        "evaluate", "--pools", "pools", "--model", model, "--json", "--solution", *entries, cwd=tmp_path
-    )
+    options = "--pools", "pools", "--model", model, "--json"
+    done = wilkins("evaluate", *options, "--solution", *entries, cwd=tmp_path, with_model=True)
     assert done.returncode == 0, done.stderr
     ranking = json.loads(done.stdout)
     assert ranking["failures"] == {}
