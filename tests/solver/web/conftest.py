@@ -6,12 +6,15 @@ import pytest
 from wilkins import Table
 from wilkins.export.page.document import static_page
 
+# The first is the same engine, but spends no time on drawing a window for each page.
+BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+
 
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole run, since Playwright holds this thread's event loop while it is open."""
     playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
     if chromium is None:
         pytest.skip("Chromium is not on PATH")
     with playwright.sync_playwright() as driver:
