@@ -3,7 +3,6 @@
 import json
 import math
 import shutil
-import signal
 import subprocess
 import threading
 from contextlib import ExitStack
@@ -162,7 +161,7 @@ def test_a_failure_or_a_stop_loses_no_game_and_the_run_resumes(command, serve, t
     assert len(Record(tmp_path).games) == 2
     with subprocess.Popen([*WILKINS, *arguments], env=clean_environment(), stderr=subprocess.PIPE) as stopped:
         assert waiting.wait(120)
-        stopped.send_signal(signal.SIGINT)
+        stopped.terminate()
         assert b"goes on from here" in stopped.communicate()[1] and stopped.returncode == 130
     release.set()
     (player,) = json.loads(wilkins(*arguments, "--json", "--no-weigh").stdout)["players"]

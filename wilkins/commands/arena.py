@@ -1,5 +1,6 @@
 """`wilkins arena`."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -53,6 +54,7 @@ def arena(
     from wilkins_shared.tables.table import Table
     from wilkins_solver.evaluation.layout import as_text
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # the journals have all that was paid for
     entrants = entrants_named(player or [], wilkins or [])
     things = list(dict.fromkeys(map(one_line, read_item_list(source, header) or Table.load(source).items)))
     try:
