@@ -242,6 +242,6 @@ def _parse_url(url: str) -> httpx.URL:
         parsed = httpx.URL(url)
     except httpx.InvalidURL as error:
         raise InvalidInput(f"{url!r} is not a URL: {error}.") from error
-    if parsed.scheme not in ("http", "https") or not parsed.host:
+    if parsed.scheme not in ("http", "https") or not parsed.host or (parsed.port or 0) > 65535:
         raise InvalidInput(f"An oracle's URL looks like http://127.0.0.1:8000, not {url!r}.")
     return parsed

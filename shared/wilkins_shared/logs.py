@@ -9,7 +9,8 @@ _logger = logging.getLogger("wilkins")
 
 
 def log_event(event: str, level: int = logging.INFO, **fields: Any) -> None:
-    _logger.log(level, event, extra={"fields": fields})
+    """A plain log, such as a command's, shows only the message."""
+    _logger.log(level, fields.get("message", event), extra={"fields": {"event": event, **fields}})
 
 
 def log_as_json() -> None:

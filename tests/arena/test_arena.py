@@ -6,18 +6,22 @@ import shutil
 import subprocess
 import threading
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from tests.arena.world import QUESTIONS, THINGS, halving, knowing, muddling, playing, replies_in
-from tests.oracle.engines.mock_chat import MockChat
+from tests.oracle.engines.mock_chat import MockChat, completion, refusal
 from tests.support.paths import CHECKOUT
 from tests.support.services import wilkins
 from wilkins import Table
 from wilkins.arena.entrants import entrants_named
-from wilkins.arena.record import Record
+from wilkins.arena.players import ModelAlone
+from wilkins.arena.record import Record, held_record
+from wilkins.arena.standings import Entry, Game
 from wilkins.launch import WILKINS, clean_environment
-from wilkins_shared.errors import InvalidInput
+from wilkins.players.model import Clue
+from wilkins_shared.errors import Conflict, EngineFailure, InvalidInput
 
 KEY = "sk-4f9Qz7Lm2Xv8Rb1T"
 
@@ -72,7 +76,7 @@ def test_players_are_ranked_with_intervals(contest):
     assert (able["rank"], able["mean_score"], able["mean_queries"]) == (1, 1, 4)
     assert (muddled["rank"], muddled["solved_rate"], muddled["behind"]["mean"]) == (3, 1 / 8, 7 / 8)
     assert muddled["solved_interval"] == pytest.approx([0.022, 0.471], abs=1e-3)
-    assert "1. able" in done.stdout and "muddled is behind the first by 0.875" in done.stdout
+    assert "1. able" in done.stdout and "the lead over muddled is 0.875" in done.stdout
 
 
 def test_each_move_is_weighed_beside_the_best_question(contest):
@@ -206,6 +210,46 @@ def test_a_recorded_judge_a_hidden_list_and_a_model_without_questions(services, 
     assert not any("octopus" in text for text in games_asked_of(server))
 
 
+@pytest.mark.parametrize(
+    ("for_moves", "for_others", "failure"),
+    [
+        (refusal(400, "Filtered."), completion("Yes."), None),
+        (completion(""), completion("Yes."), None),
+        (refusal(400, "Over the context length."), completion("Yes."), "context length"),
+        (completion(""), completion(""), "empty replies"),
+    ],
+)
+def test_a_withheld_reply_loses_a_turn_but_a_failing_server_loses_nothing(
+    serve, for_moves, for_others, failure
+):
+    server = serve(lambda body: for_others if replies_in(body) is None else for_moves)
+    with ExitStack() as resources:
+        player = ModelAlone(entrants_named([f"m@{server.url}"], [])[0], THINGS, True, resources)
+        turns = player.play(SimpleNamespace(is_done=bool))
+        if failure:
+            with pytest.raises(EngineFailure, match=failure):
+                next(turns)
+        else:
+            assert next(turns) == Clue("pass", "")
+
+
+def test_one_run_at_a_time_has_a_folder(tmp_path):
+    with (
+        held_record(tmp_path / "new"),
+        pytest.raises(Conflict, match="Another run"),
+        held_record(tmp_path / "new"),
+    ):
+        pass
+    with held_record(tmp_path / "new") as record:
+        assert record.games == {}
+
+
+@pytest.mark.parametrize(("reply", "interval"), [("wrong", (0, 0.658)), ("correct", (0.342, 1))])
+def test_equal_scores_still_have_an_interval(reply, interval):
+    entry = Entry("m", "m", [Game("cow", [Clue("guess", "cow", reply)], [])] * 2)
+    assert entry.summary.score_interval == pytest.approx(interval, abs=1e-3)
+
+
 def test_a_journal_of_format_1_opens(tmp_path):
     shutil.copy(CHECKOUT / "tests" / "fixtures" / "arena-v1.journal", tmp_path / "games.journal")
     record = Record(tmp_path)
@@ -215,9 +259,9 @@ def test_a_journal_of_format_1_opens(tmp_path):
 
 def test_namesakes_are_told_apart_without_their_passwords():
     entrants = entrants_named(
-        ["@cf/m@http://me:secret@one:80/v1", "@cf/m@https://two"], ["@cf/m@https://two"]
+        ["@cf/m@http://me:secret@one:81/v1", "@cf/m@https://two"], ["@cf/m@https://two"]
     )
-    assert [each.name for each in entrants] == ["@cf/m at one:80", "@cf/m at two", "Wilkins with @cf/m"]
+    assert [each.name for each in entrants] == ["@cf/m at one:81", "@cf/m at two", "Wilkins with @cf/m"]
     assert "secret" not in repr(entrants)
 
 
@@ -228,6 +272,8 @@ def test_namesakes_are_told_apart_without_their_passwords():
         (["gpt"], "MODEL@URL"),
         (["http://me:secret@host"], "MODEL@URL"),
         (["m@http://host#sk-secret"], "environment variable"),
+        (["m@http://me:secret@[::1/v1"], "URL"),
+        (["m@http://host:99999"], "URL"),
         (["m@http://host"] * 2, "entered 2 times"),
     ],
 )

@@ -65,6 +65,16 @@ def test_the_budget_holds(cells, tmp_path):
     assert cells - len(THINGS) < model.cells <= cells and not table.blanks.any()
 
 
+def test_a_replay_goes_past_a_round_that_bought_nothing(tmp_path):
+    model = Model()
+    model.write = lambda prompts, max_tokens: [
+        text * (model.prompts != 8) for text in Model.write(model, prompts, 0)
+    ]
+    assert (
+        predict(model, tmp_path / "journal", 400).digest == predict(model, tmp_path / "journal", 400).digest
+    )
+
+
 def test_a_stopped_run_ends_with_the_same_table_and_pays_for_nothing_twice(tmp_path):
     whole = predict(unbroken := Model(), tmp_path / "whole", 300)
     with pytest.raises(ConnectionError):

@@ -24,6 +24,46 @@ THINGS = ["cow", "Mt. Everest", "love", "The Mona Lisa"]
         ("The answer is no. Is it red?", ("ask", "Is it red?")),
         ("It's a cow.", ("guess", "cow")),
         ("Love", ("guess", "love")),
+        *[
+            (question, ("ask", question))
+            for question in (
+                "Is it a tool (e.g., a hammer)?",
+                "Is it bigger than 1.5 meters?",
+                "Is it found in the U.S.?",
+                "Should it be kept cold?",
+                "Isn't it metal?",
+                "Is it a cow, or a bull?",
+            )
+        ],
+        *[
+            (f"{preamble} is it metal?", ("ask", "Is it metal?"))
+            for preamble in (
+                "Given that it is not alive,",
+                "When I think of what is left,",
+                "I guess I need more information.",
+                "My last guess is wrong. So",
+                "Before I guess:",
+                "Can't be sure yet.",
+                "What remains:\n- cow\n- love\n",
+                "Cow, love and others remain.",
+            )
+        ],
+        *[
+            (reply, ("guess", "cow"))
+            for reply in (
+                "Guess: cow 🐄",
+                "Guess: cow - it moos",
+                "Guess 1: a cow because it moos. Am I right?",
+                "Guess: cow. Is that right?",
+                "My guess is that it's a cow.",
+                "I see. It’s a cow!",
+                "The answer is: cow",
+                "I'll guess a cow.",
+                "Okay, is it a cow?",
+            )
+        ],
+        ("Guess: cow bell", ("guess", "cow bell")),
+        ("It is one of these:\n- cow\n- love", None),
         ("What colour is it?", None),
         ("I cannot play this game.", None),
         ("", None),

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
 
+from wilkins_oracle.engines.models.server import base_url
 from wilkins_shared.errors import InvalidInput
 
 _ENTRY = re.compile(r"(?P<model>.+?)@(?P<url>https?://[^#\s]+)(?:#(?P<variable>.*))?", re.IGNORECASE)
@@ -43,9 +43,10 @@ def _parsed(text: str, plans: bool) -> Entrant:
         raise InvalidInput(
             f"What follows # for {model} must name an environment variable that holds its key."
         )
+    base_url(url)  # so that a bad one is refused before any server is called
     name = f"Wilkins with {model}" if plans else model
     return Entrant(name, model, plans, url, os.environ[variable] if variable else None)
 
 
 def _with_address(entrant: Entrant) -> Entrant:
-    return replace(entrant, name=f"{entrant.name} at {urlsplit(entrant.url).netloc.rpartition('@')[2]}")
+    return replace(entrant, name=f"{entrant.name} at {base_url(entrant.url).netloc.decode()}")

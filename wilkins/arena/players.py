@@ -1,10 +1,11 @@
 """The two ways in which a model plays: alone, or writing a table for the planner."""
 
+import hashlib
 import logging
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -12,13 +13,15 @@ from wilkins.arena.entrants import Entrant
 from wilkins.arena.predicting import predicted_table
 from wilkins.arena.record import TURNS
 from wilkins.players.model import Clue, Messages, ModelPlayer
-from wilkins.players.served import served_model
+from wilkins.players.served import PLAIN_QUESTIONS, served_model
 from wilkins_oracle.engines.base import ModelOptions
+from wilkins_oracle.engines.models.chat_api import ChatApi
+from wilkins_oracle.engines.models.server import Refused
 from wilkins_oracle.metrics import OracleMetrics
 from wilkins_oracle.prompt import GENERAL_TEMPLATE
 from wilkins_oracle.service import open_oracle
 from wilkins_oracle.settings import OracleSettings
-from wilkins_shared.errors import UnknownCell
+from wilkins_shared.errors import EngineFailure, UnknownCell
 from wilkins_shared.game import Interactor, Rules
 from wilkins_shared.tables.names import MAX_NAME_LENGTH
 from wilkins_shared.tables.pools import Pools
@@ -52,10 +55,7 @@ class ModelAlone:
         resources.enter_context(closing(api.server))
         self.identity = f"{served}, {'shown' if sees_list else 'not shown'} the list"
 
-        def chat(messages: Messages, tokens: int, temperature: float) -> str:
-            return api.write(messages, tokens, temperature).text
-
-        player = ModelPlayer(chat)
+        player = ModelPlayer(partial(_reply, api))
         self._move = cache(lambda clues: player.move(clues, things, sees_list))  # games share their openings
 
     def prepare(self, on_progress: Progress) -> None:
@@ -86,7 +86,9 @@ class ModelWithPlanner:
         self._cells = cells or max(CELLS_PER_ITEM * len(things), LEAST_CELLS)
         info = self._model.info()
         self.identity = f"{info.revision or info.model}, with up to {self._cells:,} cells"
-        self._path = folder / f"predictions-{info.oracle_id}-{self._cells}.npz"
+        self._path = (
+            folder / f"predictions-{hashlib.sha256(ascii(entrant.name).encode()).hexdigest()[:8]}.npz"
+        )
         self._solver: Solver | None = None
 
     def prepare(self, on_progress: Progress) -> None:
@@ -107,6 +109,20 @@ class ModelWithPlanner:
             yield from (
                 _played(interactor, "guess", each) for each in self._things if not interactor.is_done()
             )
+
+
+def _reply(api: ChatApi, messages: Messages, tokens: int, temperature: float) -> str:
+    """A host may withhold one reply, which loses the turn. A server that gives none at all has failed."""
+    try:
+        text = api.write(messages, tokens, temperature).text
+    except Refused as refusal:
+        if "context" in refusal.message.lower():  # its window is too small, which is not the model's doing
+            raise
+        log.warning("%s loses a turn. %s", api.model, refusal)
+        text = ""
+    if not text.strip() and not api.ask(PLAIN_QUESTIONS[0]).text.strip():
+        raise EngineFailure(f"{api.server.name} gives empty replies.")
+    return text
 
 
 def _played(interactor: Interactor, kind: str, text: str) -> Clue:

@@ -51,6 +51,8 @@ def predicted_table(
         attempts = range(attempt, attempt := attempt + PROMPTS_PER_ROUND)
         prompts = [prompts_for(_alike(things, growing.table, each), each)[0] for each in attempts]
         if unsent := list({each.text: None for each in prompts if each.text not in journal.replies}):
+            if labels.cells_left < len(things):  # only here, since a replay has spent its cells in advance
+                break
             write = partial(model.write, max_tokens=REPLY_TOKENS)
             journal.add_replies(unsent, despite_refusals(write, unsent, ""))
 
@@ -70,8 +72,6 @@ def predicted_table(
         labels.collect()
         growing.add([(tuple(things), question, labels.column(things, question)) for question in bought])
         idle = 0 if bought else idle + 1
-        if labels.cells_left < len(things) and not bought:
-            break
     return growing.table
 
 

@@ -1,11 +1,14 @@
 """The games that an arena has finished, in a journal from which a later run goes on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from wilkins.players.model import Clue
-from wilkins_shared.errors import InvalidInput
+from wilkins_shared.errors import Conflict, InvalidInput, StorageFailure
 from wilkins_shared.storage.journal import JournalFile
 
 FIRST_LINE = b'{"wilkins": "arena journal", "format": 1}'
@@ -52,3 +55,19 @@ class Record:
         self._settled |= entry.settled
         if entry.game:
             self.games[entry.game] = entry.turns
+
+
+@contextmanager
+def held_record(folder: Path) -> Iterator[Record]:
+    """No other run can use the folder meanwhile."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Conflict(f"Another run is using {folder}. Wait for it, or give --out another name.") from None
+    except OSError as error:
+        raise StorageFailure(f"Cannot write in {folder}: {error.strerror}.") from error
+    try:
+        yield Record(folder)
+    finally:
+        lock.release()

@@ -11,7 +11,7 @@ from pathlib import Path
 from wilkins.arena.entrants import Entrant
 from wilkins.arena.players import ModelAlone, ModelWithPlanner, Player, Progress
 from wilkins.arena.playing import play_games
-from wilkins.arena.record import Record
+from wilkins.arena.record import Record, held_record
 from wilkins.arena.report import arena_page
 from wilkins.arena.review import Worth, review
 from wilkins.arena.standings import Entry, Game, Standings
@@ -36,7 +36,15 @@ class Arena:
     stage: Callable[[str], AbstractContextManager[Progress]]  # shows the progress of each
 
     def run(self, entrants: Sequence[Entrant]) -> Standings:
-        record, info = Record(self.folder), self.judge.info()
+        with held_record(self.folder) as record:
+            standings = self._played(entrants, record)
+            with atomic_write(self.folder / TRANSCRIPTS) as file:
+                file.write(json.dumps(standings.to_dict(), indent=1).encode())
+            write_report(self.folder / REPORT, arena_page(standings))
+        return standings
+
+    def _played(self, entrants: Sequence[Entrant], record: Record) -> Standings:
+        info = self.judge.info()
         judge = f"{info.model} (oracle {info.oracle_id})"
         settings: dict[str, str | list[str]] = {"the list": self.things, "the judge": judge}
         record.check(settings)
@@ -52,11 +60,7 @@ class Arena:
                     players[name].prepare(update)
             with self.stage("Games") as update:
                 play_games(players, hidden, self.judge, record, self.workers, update)
-        standings = Standings(judge, len(self.things), self._reviewed(players, hidden, record))
-        with atomic_write(self.folder / TRANSCRIPTS) as file:
-            file.write(json.dumps(standings.to_dict(), indent=1).encode())
-        write_report(self.folder / REPORT, arena_page(standings))
-        return standings
+        return Standings(judge, len(self.things), self._reviewed(players, hidden, record))
 
     def _player(self, entrant: Entrant, resources: ExitStack) -> Player:
         if entrant.plans:

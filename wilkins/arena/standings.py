@@ -1,7 +1,7 @@
 """The players, ranked over the same games."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any
@@ -50,7 +50,12 @@ class Entry:
 
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self.rows)
+        summary = summarise(self.rows)
+        (low, high), (fewest, most) = summary.score_interval, summary.solved_interval
+        if high - low > 1e-9:
+            return summary
+        # Equal scores have no spread, but other games might still be won or lost.
+        return replace(summary, score_interval=(fewest * low, high or most))
 
     def bits(self, turns: slice = slice(None)) -> tuple[float, float] | None:
         """What its mean question in these turns was expected to give, and what the best one known was."""
@@ -111,7 +116,7 @@ class Standings:
         for _, entry, behind in self.ranked:
             if behind:
                 lead = "{:.3f} ({:.3f} to {:.3f})".format(behind.mean, *behind.interval)
-                notes.append(f"Game by game, {entry.name} is behind the first by {lead}.")
+                notes.append(f"Game by game, the lead over {entry.name} is {lead}.")
         return tuple(lines[0]), [tuple(line.values()) for line in lines], notes
 
 

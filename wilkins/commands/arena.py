@@ -1,11 +1,12 @@
 """`wilkins arena`."""
 
+import os
 import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from wilkins.commands.common import JsonFlag, TokenOption, report
 from wilkins.progress import progress_bar
@@ -62,7 +63,7 @@ def arena(
             contest = Arena(things, judge, out, games, seed, show_list, cells, weigh, workers, progress_bar)
             standings = contest.run(entrants)
     except KeyboardInterrupt:
-        print("Stopped early. The same command goes on from here.", file=sys.stderr)
-        raise Exit(130) from None
+        print("Stopped early. The same command goes on from here.", file=sys.stderr, flush=True)
+        os._exit(130)  # a plain exit would wait for every request that a model has yet to answer
     written = f"Wrote {out / REPORT} and {out / TRANSCRIPTS}."
     report(as_json, standings.to_dict(), f"{as_text(*standings.contents())}\n{written}")

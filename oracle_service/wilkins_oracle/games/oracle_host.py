@@ -5,7 +5,7 @@ import threading
 from wilkins_oracle.batches import Priority
 from wilkins_oracle.games.hosted import Game, check_origin
 from wilkins_oracle.oracle import Oracle
-from wilkins_shared.errors import EngineFailure, InvalidInput, UnknownCell
+from wilkins_shared.errors import EngineFailure, InvalidInput, PromptRefused, UnknownCell
 from wilkins_shared.guesses import is_same_thing
 from wilkins_shared.tables.names import name_key
 from wilkins_shared.tables.pools import Pools
@@ -35,7 +35,9 @@ class OracleHost:
         no_answer = UnknownCell(f"The oracle has no answer to {name!r} in this game. It cost nothing.")
         try:
             (verdict,) = self._oracle.answer([(item, name)], Priority.GAME, gone, any_subject=is_open)
-        except InvalidInput:
+        except InvalidInput as error:
+            if is_open and isinstance(error, PromptRefused):
+                return None
             raise no_answer from None
         except EngineFailure as error:
             message = "The engine failed or timed out, at no cost. POST /ask shows why."

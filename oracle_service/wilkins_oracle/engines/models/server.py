@@ -44,7 +44,7 @@ class ModelServer:
     """
 
     def __init__(self, url: str | None, api_key: str | None) -> None:
-        base, key = _base_url(url), (api_key or "").strip()
+        base, key = base_url(url), (api_key or "").strip()
         if not (key.isascii() and key.isprintable()):
             raise InvalidInput("The model server's API key holds characters that a header cannot.")
         login = b64encode(f"{base.username}:{base.password}".encode()).decode() if base.userinfo else ""
@@ -177,13 +177,13 @@ def _retry_after(response: httpx.Response) -> float:
     return 0.0
 
 
-def _base_url(url: str | None) -> httpx.URL:
+def base_url(url: str | None) -> httpx.URL:
     problem = InvalidInput("A remote model needs its server's URL, such as http://127.0.0.1:8080/v1.")
     try:
         base = httpx.URL((url or "").strip())
     except httpx.InvalidURL:
         raise problem from None  # httpx quotes a part of the URL, which may be a password
-    if base.scheme not in ("http", "https") or not base.host:
+    if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
         raise problem
     path = base.path.rstrip("/").removesuffix("/completions").removesuffix("/chat")
     is_whole = path and base.path.rstrip("/").endswith("/chat/completions")  # some hosts have no /v1
