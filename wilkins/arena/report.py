@@ -12,7 +12,7 @@ from wilkins_solver.evaluation.layout import Line, as_html
 from wilkins_solver.evaluation.plots import BLUE, GREEN, GREY, ORANGE, PINK, WIDTH, drawing
 from wilkins_solver.evaluation.report import figure, page, section
 
-HEADINGS = ("move", "reply", "left", "bits", "expected", "best", "best question known", "flags")
+HEADINGS = ("move", "reply", "left", "bits", "expected", "best", "flags", "best question known")
 EXPLANATION = (
     "A win scores 1, less 0.02 for each turn after the fifth, and a loss in 20 turns scores 0. "
     "A thing is left while the judge's answers about it match the game's. One bit halves the things left."
@@ -25,6 +25,7 @@ Curve = Callable[[Entry, int], float]  # of a player, at a turn counted from 1
 def arena_page(standings: Standings) -> str:
     entries = [entry for _, entry, _ in standings.ranked]
     parts = [
+        "<style>body { max-width: 76rem }</style>",  # its tables are wide
         as_html(*standings.contents()),
         f"<p>{EXPLANATION}</p>",
         figure("Things found", "By the end of each turn.", _plot(entries, "share found", _found)),
@@ -77,6 +78,6 @@ def _transcript(game: Game) -> str:
     ]
     for at, worth in enumerate(game.worths):
         bits = (f"{each:.2f}" for each in (worth.bits, worth.expected_bits, worth.best_bits))
-        lines[at] += (str(worth.left), *bits, worth.best_question or "", ", ".join(worth.flags))
+        lines[at] += (str(worth.left), *bits, ", ".join(worth.flags), worth.best_question or "")
     table = as_html(HEADINGS[: len(lines[0])], lines, [])
     return f"<details><summary>{escape(heading)}</summary>{table}</details>"

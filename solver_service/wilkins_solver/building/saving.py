@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-WORK_PER_SAVE = 10  # so that saving takes about a tenth of the time at most
+WORK_PER_SAVE = 40  # the oracle waits during a save, and has kept whatever a kill would lose
 
 
 @contextmanager
