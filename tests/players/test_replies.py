@@ -2,7 +2,7 @@ import pytest
 
 from wilkins.players.replies import move_in
 
-THINGS = ["cow", "Mt. Everest", "love", "The Mona Lisa"]
+THINGS = ["cow", "Mt. Everest", "love", "The Mona Lisa", "$1 bill"]
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,8 @@ THINGS = ["cow", "Mt. Everest", "love", "The Mona Lisa"]
                 "Okay, is it a cow?",
             )
         ],
+        ("Is it a $1 bill?", ("guess", "$1 bill")),
+        ('Guess: "$1 bill"', ("guess", "$1 bill")),
         ("Guess: cow bell", ("guess", "cow bell")),
         ("It is one of these:\n- cow\n- love", None),
         ("What colour is it?", None),

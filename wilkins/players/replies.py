@@ -78,4 +78,4 @@ def _thing_named(text: str, things: Sequence[str], is_whole: bool = False) -> st
 
 def _name_in(text: str) -> str:
     name = text[naming.end() :] if (naming := _NAMING.match(text)) else text
-    return re.sub(r"^\W+|[^\w+#)]+$", "", name) or text
+    return re.sub(r"[^\w+#)]+$", "", name).lstrip(' "') or text
