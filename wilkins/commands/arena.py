@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wilkins.commands.common import JsonFlag, TokenOption, report
+from wilkins.commands.common import HeadingOption, JsonFlag, TokenOption, report
 from wilkins.progress import progress_bar
 
 SERVER = "MODEL@URL"
@@ -40,9 +40,7 @@ def arena(
     ] = None,
     weigh: Annotated[bool, Option(help="Work out each move's bits, which asks the judge much more.")] = True,
     workers: Annotated[int, Option(min=1, max=64, help="Games at a time.")] = 4,
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether the first line is a heading.")
-    ] = None,
+    header: HeadingOption = None,
     token: TokenOption = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -21,6 +21,9 @@ TableOption = Annotated[
 PoolsOption = Annotated[
     Path | None, typer.Option("--pools", help="A folder with animals_pool.txt and questions_pool.txt.")
 ]
+HeadingOption = Annotated[
+    bool | None, typer.Option("--header/--no-header", help="Whether the first line is a heading.")
+]
 OracleOption = Annotated[str | None, typer.Option("--oracle", help="The oracle's URL.")]
 TokenOption = Annotated[str | None, typer.Option("--token", help="The services' bearer token.")]
 BudgetOption = Annotated[int, typer.Option("--budget", help="Moves in a game, guesses included.")]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from wilkins.commands.common import JsonFlag, TokenOption, report
+from wilkins.commands.common import HeadingOption, JsonFlag, TokenOption, report
 from wilkins.commands.labelling import review_lines, warn_of_pictures_left_behind
 from wilkins.progress import progress_bar
 
@@ -32,9 +32,7 @@ def suggest(
     ] = None,
     tries: Annotated[int, Option(min=1, help="How often to ask for new questions about one group.")] = 4,
     min_margin: Annotated[float, Option(min=0, help="An answer with a smaller margin is unclear.")] = 0.5,
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether the first line is a heading.")
-    ] = None,
+    header: HeadingOption = None,
     token: TokenOption = None,
     as_json: JsonFlag = False,
 ) -> None:
