@@ -31,8 +31,6 @@ PARENT_CELLS = 4  # a question's rate of flips in the parent counts as this many
 MOVES_LOST_TO_A_FLIP = 1.5
 LOST_ON_REBUILD = 0.2  # the share of a subtree's cells that another split could not use
 SAMPLED_SHARE = 0.5  # a race's first round has about this many cells an item
-# Choosing takes seconds on a large table. So while its cells are cheap, races take fewer, longer strides.
-LARGE_TABLE_ITEMS, CHEAP_CELL_PRICE, LONG_STRIDE = 500, 0.07, 3
 
 
 class BuildState(NamedTuple):
@@ -82,13 +80,11 @@ class QuestionRace:
 
         `price` is what a cell is worth, in moves summed over the games for all items.
         """
-        is_large = len(self._state.answers) >= LARGE_TABLE_ITEMS
-        stride = LONG_STRIDE if is_large and price < CHEAP_CELL_PRICE else 1
         ranking = self._rank(price)
         self._has_old_split = False
         self.leader = ranking[0] if ranking else None
         samples: list[BuildIndices] = []
-        room = stride * self._width
+        room = self._width
         self._width += 1  # so that a long race does not take many small rounds
         for question in ranking:
             unasked = self.rows[~self._state.asked[self.rows, question]]
@@ -97,8 +93,7 @@ class QuestionRace:
             if not len(unasked) or room <= 0:
                 break
             seen = len(self.rows) - len(unasked)
-            spread = np.roll(unasked, -7919 * question)  # so that each question starts on other items
-            sample = spread[: stride * max(FIRST_SAMPLE, seen)]
+            sample = np.roll(unasked, -7919 * question)[: max(FIRST_SAMPLE, seen)]  # spread over the items
             samples.append(sample * self._state.asked.shape[1] + question)
             room -= len(sample) + 2 * seen  # the further the leaders are, the fewer others run
         return samples
