@@ -30,7 +30,9 @@ def _instead_of(mark: re.Match[str]) -> str:
     kind = unicodedata.category(mark[0])
     if kind == "Pd":  # a dash
         return " "
-    return " and " if mark[0] == "&" else "" if kind[0] == "P" or mark[0] == "`" else mark[0]
+    if mark[0] == "&":
+        return " and "
+    return "" if kind[0] == "P" or mark[0] == "`" else mark[0]
 
 
 def _is_plural(words: tuple[str, ...], of: tuple[str, ...]) -> bool:

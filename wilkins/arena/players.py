@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache, partial
 from pathlib import Path
@@ -28,13 +28,12 @@ from wilkins_shared.tables.pools import Pools
 from wilkins_shared.tables.table import Table
 from wilkins_solver.building.suggesting.journal import Journal
 from wilkins_solver.building.suggesting.suggestion import CELLS_PER_ITEM, LEAST_CELLS
+from wilkins_solver.evaluation.games import Progress
 from wilkins_solver.solver import Solver
 
 REPLY_SECONDS = 600.0
 # How far one model's answers are taken to lie from another's.
 NOISE, MARGIN_NOISE = 0.1, 1.0
-
-Progress = Callable[[int, int], None]
 
 log = logging.getLogger(__name__)
 

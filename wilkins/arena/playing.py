@@ -5,12 +5,13 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from wilkins.arena.players import Player, Progress
+from wilkins.arena.players import Player
 from wilkins.arena.record import TURNS, Record
 from wilkins.players.model import Clue
 from wilkins_shared.client import OracleClient
 from wilkins_shared.errors import Conflict
 from wilkins_shared.interactors import RemoteInteractor
+from wilkins_solver.evaluation.games import Progress
 
 
 def play_games(

@@ -6,7 +6,7 @@ judge will disagree with some predictions. So here the questions are broad, over
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from statistics import fmean
 
@@ -22,6 +22,7 @@ from wilkins_solver.building.suggesting.labels import Labels
 from wilkins_solver.building.suggesting.prompts import MOST_SHOWN, REPLY_TOKENS, prompts_for
 from wilkins_solver.building.suggesting.replies import ReplyReader, question_key
 from wilkins_solver.building.suggesting.search import EVEN_BITS, QUESTIONS_PER_REPLY, SAMPLE
+from wilkins_solver.evaluation.games import Progress
 
 QUESTIONS_PER_BIT = 6  # of the list's entropy
 PROMPTS_PER_ROUND, QUESTIONS_PER_ROUND, IDLE_ROUNDS = 4, 6, 3
@@ -40,7 +41,7 @@ PLAIN_FACTS = (
 
 
 def predicted_table(
-    things: list[str], model: Oracle, journal: Journal, cells: int, on_progress: Callable[[int, int], None]
+    things: list[str], model: Oracle, journal: Journal, cells: int, on_progress: Progress
 ) -> Table | None:
     """None if no question divides the list. With the same journal, it takes the same steps at no cost."""
     labels = Labels(Unbiased(model), journal, cells, MIN_MARGIN, on_progress)

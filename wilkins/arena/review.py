@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,6 +17,7 @@ from wilkins_shared.guesses import is_same_thing
 from wilkins_shared.tables.names import name_key
 from wilkins_solver.building.refusals import NO_ANSWER, despite_refusals
 from wilkins_solver.building.suggesting.replies import question_key
+from wilkins_solver.evaluation.games import Progress
 from wilkins_solver.planning.problem import entropy_bits
 
 YARDSTICKS = 24  # the most useful questions, which the judge answers for the whole list
@@ -40,7 +41,7 @@ def review(
     games: Sequence[tuple[str, Sequence[Clue]]],
     things: list[str],
     judge: OracleClient,
-    on_progress: Callable[[int, int], None],
+    on_progress: Progress,
 ) -> list[list[Worth]]:
     """Each game is its hidden thing and its turns. A question is judged only for the things then left."""
     answers = _Answers(things, games, judge)

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from wilkins.arena.entrants import Entrant
-from wilkins.arena.players import ModelAlone, ModelWithPlanner, Player, Progress
+from wilkins.arena.players import ModelAlone, ModelWithPlanner, Player
 from wilkins.arena.playing import play_games
 from wilkins.arena.record import Record, held_record
 from wilkins.arena.report import arena_page
@@ -17,6 +17,7 @@ from wilkins.arena.review import Worth, review
 from wilkins.arena.standings import Entry, Game, Standings
 from wilkins_shared.client import OracleClient
 from wilkins_shared.storage.files import atomic_write
+from wilkins_solver.evaluation.games import Progress
 from wilkins_solver.evaluation.results import write_report
 
 REPORT, TRANSCRIPTS = "report.html", "transcripts.json"

@@ -7,6 +7,7 @@ from html import escape
 from wilkins.export.key import Clue, Lead, NumberedKey, Step
 from wilkins.export.notice import model_notice, with_notice
 from wilkins_shared.phrases import counted
+from wilkins_shared.tables.names import one_line
 
 OPENING = "This key has"
 LOOKALIKES = "Items that this key cannot tell apart"
@@ -72,7 +73,7 @@ def _markdown_item(key: NumberedKey, item: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split())))
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
 
 
 def as_html(key: NumberedKey, title: str) -> str:

@@ -45,9 +45,8 @@ class ClassHost:
         self._closed = threading.Event()
         self._child: ChildProcess | None = None
         self._is_loading = True
-        self._played: OrderedDict[Key, list[HostedTurn]] = (
-            OrderedDict()
-        )  # by each live instance, the idlest first
+        # By each live instance, the idlest first.
+        self._played: OrderedDict[Key, list[HostedTurn]] = OrderedDict()
 
     def start(self) -> None:
         """Load the class, and from then on load it again whenever its process ends."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from wilkins_shared.tables.names import one_line
+
 SURE_MARKS = (";", "|")
 _QUOTED = r'"(?:[^"]|"")*"'
 _NEEDS_NO_QUOTES = re.compile(r"[\w<>](?:[\w ,.%/+'<>-]|\([\w ,.%/+'<>-]*\))*")
@@ -41,7 +43,7 @@ def _quote(text: str) -> str:
 
 def _unquote(text: str) -> str:
     text = text.strip()
-    return text[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, text) else " ".join(text.split())
+    return text[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, text) else one_line(text)
 
 
 @cache

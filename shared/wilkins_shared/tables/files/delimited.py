@@ -10,6 +10,7 @@ from pathlib import Path
 from wilkins_shared.errors import InvalidInput, TooLarge
 from wilkins_shared.tables.files.grid import TOP_ROWS, Grid, Marks, Row
 from wilkins_shared.tables.files.source import Source
+from wilkins_shared.tables.names import one_line
 from wilkins_shared.tables.table import MAX_CELLS
 
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also occur within numbers
@@ -41,7 +42,7 @@ def _find_separator(top: list[str], spaces: bool) -> str:
     separator = max(SEPARATORS, key=lambda mark: _regularity(top, mark))
     lines = [line.strip() for line in top if line.strip() and line[0] != "#"]
     if spaces and 2 * sum(separator in line for line in lines) < len(lines):
-        alike, width = _regularity([" ".join(line.split()) for line in lines], " ")
+        alike, width = _regularity([one_line(line) for line in lines], " ")
         if width > 2 and alike >= max(2, 0.7 * len(lines)):
             return " "
     return separator

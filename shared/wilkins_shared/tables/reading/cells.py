@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from wilkins_shared.tables.files.grid import UNSAVED
+from wilkins_shared.tables.names import one_line
 
 TICKS = {"✓", "✔", "☑", "✅", "√", "●", "•", "○"}
 CROSSES = {"x", "×", "✗", "✘"}  # yes, unless the sheet has ticks as well
@@ -147,7 +148,7 @@ def plain_spelling(text: str) -> str:
 
 def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").replace("\ufe0f", "")
-    return " ".join(text.split())
+    return one_line(text)
 
 
 def _unbracketed(text: str) -> str:

@@ -15,7 +15,7 @@ from wilkins_shared.tables.account import Account, Aside, ColumnLine
 from wilkins_shared.tables.addresses import picture_path
 from wilkins_shared.tables.asking import ONE_OF_SEVERAL, Asked, Floats, ask_choice, ask_measure
 from wilkins_shared.tables.files.grid import UNSAVED, letters
-from wilkins_shared.tables.names import name_key
+from wilkins_shared.tables.names import name_key, one_line
 from wilkins_shared.tables.reading import cells as grammar
 from wilkins_shared.tables.reading.cells import Cell, is_gap, parse, plain_spelling, unescape_name
 from wilkins_shared.tables.reading.frame import Column, Frame
@@ -129,7 +129,7 @@ class Columns:
                     f"left out {column.name!r}, as {why}. {option} would show it with each item."
                 )
         else:
-            sample = some([" ".join(cell.text.split())[:40] for cell in column.filled], 1)
+            sample = some([one_line(cell.text)[:40] for cell in column.filled], 1)
             self.account.unasked.append(
                 ColumnLine(column.name, role, sample, len(self.items) - column.kinds.total())
             )

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from wilkins_shared.errors import InvalidInput
 from wilkins_shared.phrases import some
 from wilkins_shared.tables.files.grid import Address, Grid, letters, place
-from wilkins_shared.tables.names import name_key
+from wilkins_shared.tables.names import name_key, one_line
 from wilkins_shared.tables.reading.cells import Cell, parse, plain_spelling, unescape_name
 from wilkins_shared.tables.reading.options import ROLES, Doubt, Guess
 from wilkins_shared.tables.reading.reading import Reading, Shape
@@ -250,7 +250,7 @@ def filled_on(texts: list[str]) -> list[str]:
 def _pivoted(frame: Frame, merge_rows: bool, names: int, questions: int, values: int | None = None) -> Frame:
     """Each row was one cell. A pair that is not listed is left blank."""
     named = filled_on(Column(frame, names).texts())
-    asked = [" ".join(text.split()) for text in Column(frame, questions).texts()]
+    asked = [one_line(text) for text in Column(frame, questions).texts()]
     said = ["1" * bool(text) for text in asked] if values is None else Column(frame, values).texts()
     if odd := [row for row, name in enumerate(named) if not name or (said[row] and not asked[row])]:
         column, lacking = (questions, "question") if named[odd[0]] else (names, "name")

@@ -8,6 +8,8 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wilkins_shared.tables.names import one_line
+
 REPLY_TOKENS = 48
 MOST_CONTRASTED = 4  # a larger group needs a broad question, which a contrast does not bring
 MOST_SHOWN = 8
@@ -46,7 +48,7 @@ def prompts_for(group: Sequence[str], attempt: int) -> list[Prompt]:
 def _prompt(group: Sequence[str], number: int) -> Prompt:
     shown = random.Random(number // 2).sample(group, len(group))  # in pairs, one the reverse of the other
     shown = shown[:: -1 if number % 2 else 1][:MOST_SHOWN]
-    names, example = [" ".join(name.split())[:LONGEST_NAME] for name in shown], number + len(group)
+    names, example = [one_line(name)[:LONGEST_NAME] for name in shown], number + len(group)
     if len(group) > MOST_CONTRASTED:
         things, *questions = _HALVING_EXAMPLES[example % len(_HALVING_EXAMPLES)]
         parts = _HALVING, f"Things: {things}\n{_numbered(questions)}", f"Things: {', '.join(names)}"
